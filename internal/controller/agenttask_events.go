@@ -83,11 +83,21 @@ func (r *AgentTasks) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		Watches(&v1alpha1.AgentTask{}, r.waitersOf("AgentTask"), builder.WithPredicates(predicate.Funcs{
 			CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList },
 			UpdateFunc: func(e event.UpdateEvent) bool { return finished(e.ObjectNew) != finished(e.ObjectOld) },
-		}))
+		})).
+		Watches(&v1alpha1.Agent{}, handler.Funcs{
+			CreateFunc: func(_ context.Context, e event.CreateEvent, _ queue) { r.heedSuspend(e.Object) },
+			UpdateFunc: func(_ context.Context, e event.UpdateEvent, _ queue) { r.heedSuspend(e.ObjectNew) },
+		}, builder.WithPredicates(configChanged))
 	for kind, object := range configKinds() {
 		b = b.Watches(object, r.waitersOf(kind), builder.WithPredicates(configChanged))
 	}
 	return b.Complete(r)
+}
+
+func (r *AgentTasks) heedSuspend(object client.Object) {
+	if agent, _ := object.(*v1alpha1.Agent); agent != nil && agent.Spec.Suspend {
+		r.Pool.AgentSuspended(client.ObjectKeyFromObject(agent))
+	}
 }
 
 func finished(object client.Object) bool {

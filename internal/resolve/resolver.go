@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -27,8 +26,7 @@ const (
 	// maxSourceBytes is the room in status for the objects that a parked task keeps an eye on.
 	maxSourceBytes = 4 << 10
 	// configMapFor is how long a ConfigMap is believed. They are not watched, which would take the right to list them.
-	configMapFor     = time.Second
-	configMapEntries = 64
+	configMapFor = time.Second
 )
 
 // Gates gives the breaker and limiter for a model or tool of a Provider.
@@ -38,18 +36,19 @@ type Gates interface {
 
 // Resolver is safe for concurrent use.
 type Resolver struct {
-	cache, live client.Reader
-	upstreams   *upstream.Registry
-	gates       Gates
-	clock       resilience.Clock
-	configMaps  *cache.LRUExpireCache
+	cache      client.Reader
+	upstreams  *upstream.Registry
+	gates      Gates
+	clock      resilience.Clock
+	configMaps *liveReads[corev1.ConfigMap, *corev1.ConfigMap]
+	agents     *liveReads[v1alpha1.Agent, *v1alpha1.Agent]
 }
 
 // New reads Holdfast's kinds from an informer cache, and ConfigMaps from the API server.
 func New(informers, live client.Reader, upstreams *upstream.Registry, gates Gates, clock resilience.Clock) *Resolver {
 	return &Resolver{
-		cache: informers, live: live, upstreams: upstreams, gates: gates, clock: clock,
-		configMaps: cache.NewLRUExpireCacheWithClock(configMapEntries, clock),
+		cache: informers, upstreams: upstreams, gates: gates, clock: clock,
+		configMaps: newLiveReads[corev1.ConfigMap](live, clock), agents: newLiveReads[v1alpha1.Agent](live, clock),
 	}
 }
 
@@ -89,11 +88,13 @@ func asProblem(err error) *plan.Problem {
 	return &plan.Problem{Reason: plan.ReasonInvalid, Message: err.Error()}
 }
 
-// get reads an object without copying it, so it must not be changed.
-func get[T any, P interface {
+type pointerTo[T any] interface {
 	*T
 	client.Object
-}](p *pass, name string) (P, error) {
+}
+
+// get reads an object without copying it, so it must not be changed.
+func get[T any, P pointerTo[T]](p *pass, name string) (P, error) {
 	object, kind := P(new(T)), reflect.TypeFor[T]().Name()
 	err := p.cache.Get(p.ctx, types.NamespacedName{Namespace: p.namespace, Name: name}, object, client.UnsafeDisableDeepCopy)
 	if err != nil {
@@ -134,6 +135,8 @@ func (p *pass) versionOf(object client.Object) string {
 	uid := string(object.GetUID())
 	version := uid[:min(len(uid), 8)] + "." + strconv.FormatInt(object.GetGeneration(), 10)
 	switch o := object.(type) {
+	case *corev1.ConfigMap:
+		return o.ResourceVersion
 	case *v1alpha1.AgentTask:
 		return plan.TaskVersion(o)
 	case *v1alpha1.Provider:
@@ -144,23 +147,13 @@ func (p *pass) versionOf(object client.Object) string {
 }
 
 func (p *pass) configMap(name string) (*corev1.ConfigMap, error) {
-	type read struct {
-		object *corev1.ConfigMap
-		err    error
+	object, err := p.configMaps.get(p.ctx, types.NamespacedName{Namespace: p.namespace, Name: name}, p.clock.Now().Add(-configMapFor))
+	if err != nil {
+		p.saw("ConfigMap", name, "")
+		return nil, missing("ConfigMap", name, err)
 	}
-	key := types.NamespacedName{Namespace: p.namespace, Name: name}
-	cached, _ := p.configMaps.Get(key)
-	last, known := cached.(read)
-	if !known {
-		last.object = &corev1.ConfigMap{}
-		last.err = p.live.Get(p.ctx, key, last.object)
-		p.configMaps.Add(key, last, configMapFor)
-	}
-	p.saw("ConfigMap", name, last.object.ResourceVersion)
-	if last.err != nil {
-		return nil, missing("ConfigMap", name, last.err)
-	}
-	return last.object, nil
+	p.saw("ConfigMap", name, p.versionOf(object))
+	return object, nil
 }
 
 // Changed reports whether any of the objects is not as a task last saw it.

@@ -58,7 +58,6 @@ const (
 type ticket struct {
 	*Assignment
 	key      types.NamespacedName
-	since    time.Time
 	stop     context.CancelCauseFunc // nil while queued
 	changed  bool
 	onTrial  bool
@@ -92,7 +91,8 @@ func (p *Pool) change(change func()) {
 
 // Submit runs a task now or when there is room. The task must not be in the pool.
 func (p *Pool) Submit(assignment *Assignment) (place Place) {
-	t := &ticket{Assignment: assignment, key: client.ObjectKeyFromObject(assignment.Task), since: p.Clock.Now()}
+	assignment.since = p.Clock.Now()
+	t := &ticket{Assignment: assignment, key: client.ObjectKeyFromObject(assignment.Task)}
 	owner, _ := p.Owner()
 	p.change(func() {
 		p.tickets[t.key] = t
@@ -142,6 +142,17 @@ func (p *Pool) Observe(task *v1alpha1.AgentTask) (place Place, found bool) {
 		place, found = t.place(), p.tickets[t.key] == t
 	})
 	return place, found
+}
+
+// AgentSuspended interrupts the running tasks of an Agent. The Planner must already see the suspension.
+func (p *Pool) AgentSuspended(agent types.NamespacedName) {
+	p.change(func() {
+		for t := range p.running {
+			if ref := t.Task.Spec.AgentRef; ref != nil && ref.Name == agent.Name && t.key.Namespace == agent.Namespace {
+				t.reconsider()
+			}
+		}
+	})
 }
 
 // Remove takes a deleted task out of the queue, or stops its run.

@@ -47,6 +47,9 @@ type run struct {
 	task      *v1alpha1.AgentTask
 	plan      *plan.Task
 	plannedAt time.Time
+	// outdated asks for a new plan at once, and stalePlans counts those that the task could not start on.
+	outdated   atomic.Bool
+	stalePlans int
 	// calls ends when calls in flight are to be given up.
 	calls context.Context // It is the present action's, and every walk of that action needs it.
 	memo  *model.Memo
@@ -134,7 +137,8 @@ func runsAhead(action agent.Action) bool {
 
 func (r *run) input() agent.Input {
 	task, now := r.log.Task(), r.Clock.Now()
-	if r.plan == nil || r.plan.Problem != nil || task.Generation != r.task.Generation || now.Sub(r.plannedAt) >= replanAfter {
+	if r.outdated.Swap(false) || r.plan == nil || r.plan.Problem != nil || task.Generation != r.task.Generation ||
+		now.Sub(r.plannedAt) >= replanAfter {
 		// Not the action's context: a plan that was cut short would look like a missing Secret.
 		r.plan = r.Planner.Task(r.log.Context(), task, r.state.Started)
 		now = r.Clock.Now()
@@ -157,6 +161,11 @@ func (r *run) deadline() time.Time {
 }
 
 func (r *run) perform(ctx context.Context, action agent.Action) (*journal.Waiting, error) {
+	if r.state.Started == nil && starts(action) {
+		if current, wait, err := r.confirmPlan(ctx); !current {
+			return wait, err
+		}
+	}
 	switch a := action.(type) {
 	case agent.Record:
 		r.Append(a...)

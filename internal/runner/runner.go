@@ -27,6 +27,8 @@ import (
 type Planner interface {
 	// Task plans a task; started is nil if it has not started.
 	Task(ctx context.Context, task *v1alpha1.AgentTask, started *journal.Started) *plan.Task
+	// Current reports whether a plan's sources have every edit that was made to an Agent or a prompt before since.
+	Current(ctx context.Context, namespace string, sources []v1alpha1.ObjectVersion, since time.Time) (bool, error)
 	// ChildLimits are an Agent's own limits, lowered to what its parent has left.
 	ChildLimits(ctx context.Context, namespace, agent string, left plan.Limits) *v1alpha1.Limits
 }
@@ -60,6 +62,8 @@ type Assignment struct {
 	Progressed func()
 	// Released, if set, is called when a run that has opened the journal has saved it and given the task up.
 	Released func()
+	// since is when the pool got the task.
+	since time.Time
 
 	mu  sync.Mutex
 	run *run
@@ -86,6 +90,16 @@ func (a *Assignment) Yield(abort bool) {
 	defer a.mu.Unlock()
 	if a.yielding = true; a.run != nil {
 		a.run.signals.yield(abort)
+	}
+}
+
+// reconsider has the run give up its calls in flight, but for a write, and plan anew.
+func (a *Assignment) reconsider() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.run != nil {
+		a.run.outdated.Store(true)
+		a.run.signals.interrupt(true)
 	}
 }
 

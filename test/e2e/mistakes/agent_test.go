@@ -2,6 +2,7 @@ package mistakes_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -42,9 +43,6 @@ var _ = withOperator("An Agent", func() {
 
 		define("new", true)
 		waitsFor(w.Run("later", `prompt: Hi., agentRef: {name: base}`), "AgentSuspended")
-		task.Edit(`suspend: true`) // So that it takes no step on a plan that is a moment old.
-		task.Reaches(v1alpha1.PhaseSuspended)
-		task.Edit(`suspend: false`)
 		waitsFor(task, "AgentSuspended")
 		release()
 		define("new", false)
@@ -54,6 +52,58 @@ var _ = withOperator("An Agent", func() {
 		for _, request := range model.Requests() {
 			Expect(request.Instructions + ": " + request.Prompt()).To(BeElementOf("old instructions: old prompt", "new instructions: Hi."))
 		}
+	})
+
+	It("is taken with an edit made just before the task, suspend included, however late its watch is", func() {
+		model := w.Model("llm", llm.Always(llm.Say("Done.")))
+		w.Put("Agent", "base", on("llm")+`, instructions: Old.`)
+		w.Run("before", `prompt: Hi., agentRef: {name: base}`).Succeeds()
+		catchUp := agentEvents.hold()
+
+		w.Put("Agent", "base", on("llm")+`, instructions: New., suspend: true`)
+		task := w.Run("task", `prompt: Hi., agentRef: {name: base}`)
+
+		waitsFor(task, "CacheBehind")
+		catchUp()
+		waitsFor(task, "AgentSuspended")
+		Expect(model.Count()).To(Equal(1))
+		w.Put("Agent", "base", on("llm")+`, instructions: New.`)
+		task.Succeeds()
+		Expect(lastRequest(model).Instructions).To(Equal("New."))
+	})
+
+	It("gives up its tasks' calls of models when it is suspended, but no write, and no call of another's task", func() {
+		arrived, proceed := make(chan struct{}), make(chan struct{})
+		w.Provide("mail", v1alpha1.ProtocolHTTP, http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) {
+			close(arrived)
+			<-proceed
+			_, _ = out.Write([]byte("sent"))
+		}))
+		w.Put("Tool", "send", `providerRef: {name: mail}, http: {method: POST, path: /}`)
+		slow, release := held(llm.Say("Done."))
+		thinker, bystander := w.Model("llm", llm.Sequence(llm.Fail(llm.Hang), llm.Say("Done."))), w.Model("other", llm.Always(slow))
+		writer := w.Model("writer", llm.Script(llm.Use("send", `{}`), llm.Say("Done.")))
+		spec := on("llm") + `, tools: [{toolRef: {name: send}}]`
+		w.Put("Agent", "base", spec)
+		w.Put("Agent", "other", on("other"))
+		thinking, other := w.Run("thinking", `prompt: Hi., agentRef: {name: base}`), w.Run("other", `prompt: Hi., agentRef: {name: other}`)
+		writing := w.Run("writing", `prompt: Hi., agentRef: {name: base}, `+on("writer"))
+		Eventually(arrived).Should(BeClosed())
+		Eventually(func() int { return thinker.Count() + bystander.Count() }).Should(Equal(2))
+
+		w.Put("Agent", "base", spec+`, suspend: true`)
+
+		waitsFor(thinking, "AgentSuspended")
+		close(proceed)
+		waitsFor(writing, "AgentSuspended")
+		Expect(writer.Count()).To(Equal(1))
+		release()
+		other.Succeeds()
+		Expect(bystander.Count()).To(Equal(1))
+		w.Put("Agent", "base", spec)
+		thinking.Succeeds()
+		writing.Succeeds()
+		Expect(lastRequest(writer).Last().Text).To(Equal("sent"))
 	})
 
 	It("suspends its running tasks, and wakes them however many objects they use", func() {
@@ -102,5 +152,16 @@ var _ = withOperator("An Agent", func() {
 			return llm.Use(r.Tools[0].Name, `{"brief":"Pass it on."}`)
 		})
 		Expect(w.Run("deepest", `prompt: Hi., agentRef: {name: level-1}`).Succeeds().Usage.Steps).To(BeEquivalentTo(2*plan.MaxDepth + 1))
+	})
+})
+
+var _ = withOperator("A prompt from a ConfigMap", func() {
+	It("is taken with an edit made just before the task", func() {
+		model := w.Model("llm", llm.Always(llm.Say("Done.")))
+		for _, word := range []string{"first", "second", "third"} {
+			w.Apply(`{apiVersion: v1, kind: ConfigMap, metadata: {name: prompts}, data: {job: ` + word + `}}`)
+			w.Run(word, on("llm")+`, promptFrom: {configMapKeyRef: {name: prompts, key: job}}`).Succeeds()
+			Expect(lastRequest(model).Prompt()).To(Equal(word))
+		}
 	})
 })

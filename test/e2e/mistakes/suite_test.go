@@ -25,7 +25,10 @@ var (
 	w       *harness.World
 )
 
-var _ = BeforeSuite(func() { cluster = harness.Start() })
+var _ = BeforeSuite(func() {
+	cluster = harness.Start()
+	cluster.Operator.Config.Wrap(agentEvents.wrap)
+})
 
 var _ = BeforeEach(func() { w = cluster.NewWorld() })
 
