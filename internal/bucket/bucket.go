@@ -42,9 +42,6 @@ func Open(ctx context.Context, url, installation string) (*Bucket, error) {
 	return &Bucket{objects: objects, installation: installation}, refused(err)
 }
 
-// Close releases the bucket's connections.
-func (b *Bucket) Close() error { return b.objects.Close() }
-
 // refused makes a task say in its status that the bucket is the trouble.
 func refused(err error) error {
 	if err == nil {

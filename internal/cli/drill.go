@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,11 +15,8 @@ import (
 
 const defaultDrill = 5 * time.Minute
 
-// outages are the faults of a provider, which are the ones worth rehearsing.
-var outages = []fault.Class{
-	fault.ConnectionFailed, fault.DNSFailed, fault.TLSFailed, fault.Timeout, fault.ServerError, fault.Overloaded,
-	fault.RateLimited, fault.Unauthorized, fault.QuotaExhausted, fault.ModelUnavailable, fault.ContentPolicy, fault.Unknown,
-}
+// outages are the faults that are worth rehearsing: those of a provider, and its refusal of the content.
+var outages = slices.Concat(fault.OfProvider, []fault.Class{fault.ContentPolicy})
 
 func (p *plugin) drill() *cobra.Command {
 	var class string

@@ -11,12 +11,12 @@ import (
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/checkpoint"
 	"holdfast.dev/holdfast/internal/effect"
-	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/receipt"
 )
 
@@ -93,7 +93,7 @@ func (p *plugin) settle(ctx context.Context, name string, state v1alpha1.Receipt
 	if err := p.checkOrphaned(ctx, r, state); err != nil {
 		return err
 	}
-	lifetime, err := p.lifetime(ctx, r, state)
+	serverTTL, err := p.serverTTL(ctx, r.Spec.Tool)
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (p *plugin) settle(ctx context.Context, name string, state v1alpha1.Receipt
 		return err
 	}
 	now := p.clock.Now()
-	r.Spec.State, r.Spec.RecordedAt, r.Spec.Expires = state, metav1.NewTime(now), metav1.NewTime(now.Add(lifetime))
+	effect.Stamp(r, state, now, r.Spec.Expires.Sub(r.Spec.RecordedAt.Time), serverTTL)
 	record := fmt.Sprintf("%s by %s at %s: %s", state, who, now.UTC().Format(time.RFC3339), message)
 	metav1.SetMetaDataAnnotation(&r.ObjectMeta, resolvedAnnotation, strings.TrimSuffix(record, ": "))
 	if err := receipt.NewStore(p.client, p.clock).Put(ctx, r); errors.Is(err, effect.ErrConflict) {
@@ -137,42 +137,16 @@ func (p *plugin) checkOrphaned(ctx context.Context, r *v1alpha1.Receipt, state v
 	} else if err != nil {
 		return err
 	}
-	if proven := provenState(r, &h.Ledger); proven != "" && proven != state {
+	if proven := h.Ledger.Proves(r); proven != "" && proven != state {
 		return fmt.Errorf("the journal of %s shows that this Receipt should be %s; see: %s",
 			task.Name, proven, p.command(task.Namespace, "effects", task.Name))
 	}
 	return nil
 }
 
-// provenState is what the holder's ledger says of its write, or "" if it is unsure.
-func provenState(r *v1alpha1.Receipt, ledger *effect.Ledger) v1alpha1.ReceiptState {
-	for _, record := range slices.Backward(ledger.Records) {
-		switch claim := record.Claim; {
-		case claim == nil || claim.Receipt != r.Name || claim.Round != r.Spec.Round:
-			continue
-		case record.Undone, record.Outcome() == journal.NotApplied:
-			return v1alpha1.ReceiptReleased
-		case record.Stands() && r.Spec.State == v1alpha1.ReceiptClaimed:
-			return v1alpha1.ReceiptApplied
-		}
-		break
-	}
-	return ""
-}
-
-// lifetime is as long as the claim was given. A released Receipt must also outlast the server's memory of the key:
-// forgetting the round would bring that key back.
-func (c *cluster) lifetime(ctx context.Context, r *v1alpha1.Receipt, state v1alpha1.ReceiptState) (time.Duration, error) {
-	lifetime := r.Spec.Expires.Sub(r.Spec.RecordedAt.Time)
-	if state != v1alpha1.ReceiptReleased {
-		return lifetime, nil
-	}
+// serverTTL is how long the server of a Tool remembers a key. A Tool that is gone gets the default.
+func (c *cluster) serverTTL(ctx context.Context, name string) (time.Duration, error) {
 	var tool v1alpha1.Tool
-	if err := c.get(ctx, r.Spec.Tool, &tool); client.IgnoreNotFound(err) != nil {
-		return 0, err
-	}
-	if keys := tool.Spec.Idempotency; keys != nil {
-		return max(lifetime, keys.ServerTTL.Or(v1alpha1.DefaultServerTTL)), nil
-	}
-	return max(lifetime, v1alpha1.DefaultServerTTL), nil
+	err := client.IgnoreNotFound(c.get(ctx, name, &tool))
+	return ptr.Deref(tool.Spec.Idempotency, v1alpha1.Idempotency{}).ServerTTL.Or(v1alpha1.DefaultServerTTL), err
 }

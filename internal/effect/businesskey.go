@@ -107,6 +107,6 @@ func (x *Executor) holds(receipt *v1alpha1.Receipt) bool {
 
 // mayUndo reports whether undoing the write under a Receipt is this task's duty.
 func (l *Ledger) mayUndo(receipt *v1alpha1.Receipt) bool {
-	_, r := l.receiptState(receipt.Name, receipt.Spec.Round)
+	_, r := l.claimOn(receipt)
 	return r != nil && !r.foreign
 }

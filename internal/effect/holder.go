@@ -25,7 +25,7 @@ const (
 // meetHolder deals with a Receipt whose outcome is open.
 func (a *admission) meetHolder(ctx context.Context, receipt *v1alpha1.Receipt) (bool, error) {
 	if a.holds(receipt) {
-		switch state, earlier := a.Ledger.receiptState(receipt.Name, receipt.Spec.Round); {
+		switch state, earlier := a.Ledger.claimOn(receipt); {
 		case earlier != nil:
 			return a.askAboutHolder(ctx, receipt, "this task's earlier call under it may have had partial effect")
 		case state == "":
@@ -49,7 +49,7 @@ func (a *admission) meetHolder(ctx context.Context, receipt *v1alpha1.Receipt) (
 		return a.settleAbandoned(ctx, receipt, fmt.Sprintf("the task %s that held it is gone", name))
 	}
 	unsure := fmt.Sprintf("the task %s finished without knowing the outcome", name)
-	state, record := holder.Ledger.receiptState(receipt.Name, receipt.Spec.Round)
+	state, record := holder.Ledger.claimOn(receipt)
 	switch {
 	case state == "" && (holder.Ledger.restored || holder.Ledger.Unfinished() != nil):
 		return a.settleAbandoned(ctx, receipt, unsure)

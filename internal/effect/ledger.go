@@ -263,10 +263,10 @@ func (l *Ledger) Settle(now time.Time) []journal.Fact {
 	return facts
 }
 
-// receiptState is what a finished task's ledger proves about a claim of its own, or "" if that is not certain.
-func (l *Ledger) receiptState(receipt string, round int64) (v1alpha1.ReceiptState, *Record) {
+// claimOn finds the write that was made under a Receipt's present round, if any, and the state that follows from it.
+func (l *Ledger) claimOn(receipt *v1alpha1.Receipt) (v1alpha1.ReceiptState, *Record) {
 	for _, r := range slices.Backward(l.Records) {
-		if r.Claim != nil && r.Claim.Receipt == receipt && r.Claim.Round == round {
+		if r.Claim != nil && r.Claim.Receipt == receipt.Name && r.Claim.Round == receipt.Spec.Round {
 			return r.receiptState(), r
 		}
 	}
@@ -275,6 +275,12 @@ func (l *Ledger) receiptState(receipt string, round int64) (v1alpha1.ReceiptStat
 	}
 	// Without a durable intent nothing was sent.
 	return v1alpha1.ReceiptReleased, nil
+}
+
+// Proves is the state that a finished holder's ledger shows its Receipt to be in, or "" if that is not certain.
+func (l *Ledger) Proves(receipt *v1alpha1.Receipt) v1alpha1.ReceiptState {
+	state, _ := l.claimOn(receipt)
+	return state
 }
 
 // Bequeath returns the model's writes for the ledger of a parent or of a resumer. Their ids get the prefix; those of

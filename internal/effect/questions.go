@@ -85,8 +85,7 @@ func givenUpQuestion(order Order, original *Record) journal.Asked {
 	summary := fmt.Sprintf("The task is undoing its call of %s, but another task has since given up the same key and may have "+
 		"undone the write. Check with its server. Resend undoes it with %s; MarkDone records it as undone; Abort leaves it.",
 		original.Recipe.Name, order.Call.Recipe.Name)
-	choices := []journal.Choice{journal.Resend, journal.MarkDone, journal.Abort}
-	return about(order.Job.ID, order.Call, topicGivenUp, journal.CompensationFailed, choices, summary)
+	return about(order.Job.ID, order.Call, topicGivenUp, journal.CompensationFailed, outcomeChoices, summary)
 }
 
 func (x *Executor) aboutRecord(r *Record, topic string, reason journal.Reason, choices []journal.Choice, format string) journal.Asked {

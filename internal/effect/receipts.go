@@ -3,6 +3,7 @@ package effect
 import (
 	"context"
 	"errors"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -33,15 +34,18 @@ type Holder struct {
 	Ledger  *Ledger
 }
 
-func (x *Executor) put(ctx context.Context, receipt *v1alpha1.Receipt, state v1alpha1.ReceiptState, recipe *journal.Recipe) error {
-	ttl := recipe.KeyTTL
+// Stamp moves a Receipt to a state, which lasts for ttl. The server remembers a key for serverTTL.
+func Stamp(receipt *v1alpha1.Receipt, state v1alpha1.ReceiptState, now time.Time, ttl, serverTTL time.Duration) {
 	if state == v1alpha1.ReceiptReleased || receipt.Spec.Round > 0 {
 		// Forgetting the round would bring back a key under which the server remembers a refused or undone write.
-		ttl = max(ttl, recipe.ServerTTL)
+		ttl = max(ttl, serverTTL)
 	}
 	delete(receipt.Annotations, abandonedAnnotation)
-	now := x.Clock.Now()
 	receipt.Spec.State, receipt.Spec.RecordedAt, receipt.Spec.Expires = state, metav1.NewTime(now), metav1.NewTime(now.Add(ttl))
+}
+
+func (x *Executor) put(ctx context.Context, receipt *v1alpha1.Receipt, state v1alpha1.ReceiptState, recipe *journal.Recipe) error {
+	Stamp(receipt, state, x.Clock.Now(), recipe.KeyTTL, recipe.ServerTTL)
 	return x.Receipts.Put(ctx, receipt)
 }
 

@@ -27,6 +27,5 @@ var _ = Describe("Compiling", func() {
 		program, err := expr.CompileFor(`args.exists(result, result > 1)`, expr.Bool, "args")
 		Expect(err).NotTo(HaveOccurred())
 		Expect(program.Bool(withArgs(`[2]`))).To(BeTrue())
-		Expect(program.Source()).To(HavePrefix("args.exists"))
 	})
 })

@@ -45,7 +45,6 @@ const (
 
 // Program is a compiled expression. It is safe for concurrent use.
 type Program struct {
-	source  string
 	program cel.Program
 }
 
@@ -101,7 +100,7 @@ func compile(source string, want Kind, inScope []variable) (*Program, error) {
 	if err != nil {
 		return nil, fmt.Errorf("1:1: %s", oneLine(err.Error()))
 	}
-	return &Program{source: source, program: program}, nil
+	return &Program{program: program}, nil
 }
 
 func compileError(issue *cel.Error, inScope []variable) error {
@@ -118,11 +117,6 @@ func compileError(issue *cel.Error, inScope []variable) error {
 
 func oneLine(message string) string {
 	return strings.Join(strings.Fields(text.Clip(message, maxErrorBytes)), " ")
-}
-
-// Source returns the expression as it was written.
-func (p *Program) Source() string {
-	return p.source
 }
 
 // Bool evaluates a condition.

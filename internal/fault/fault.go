@@ -4,6 +4,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -24,6 +25,12 @@ const (
 	ModelUnavailable Class = "ModelUnavailable"
 	Unknown          Class = "Unknown"
 )
+
+// OfProvider lists the classes above.
+var OfProvider = []Class{
+	ConnectionFailed, DNSFailed, TLSFailed, Timeout, ServerError, Overloaded, RateLimited, Unauthorized, QuotaExhausted,
+	ModelUnavailable, Unknown,
+}
 
 // Faults of what was asked or answered.
 const (
@@ -73,4 +80,9 @@ func (f *Fault) Error() string {
 func From(err error) *Fault {
 	f, _ := errors.AsType[*Fault](err)
 	return f
+}
+
+// Among reports whether a list of classes admits the fault, which may be nil. An empty list admits all.
+func (f *Fault) Among(classes []Class) bool {
+	return len(classes) == 0 || (f != nil && slices.Contains(classes, f.Class))
 }

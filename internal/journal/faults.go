@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"strings"
 	"time"
 
 	"holdfast.dev/holdfast/internal/fault"
@@ -18,8 +19,16 @@ const (
 	OpSanitizer Op = "sanitizer"
 )
 
+const lookupSuffix = "/lookup"
+
 // Lookup names the precondition or verify of a write.
-func (o Op) Lookup() Op { return o + "/lookup" }
+func (o Op) Lookup() Op { return o + lookupSuffix }
+
+// LooksUp returns the write whose Lookup this is, if it is one.
+func (o Op) LooksUp() (job Op, is bool) {
+	write, is := strings.CutSuffix(string(o), lookupSuffix)
+	return Op(write), is
+}
 
 // Faulted is a failed attempt.
 type Faulted struct {

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"slices"
 	"time"
 
 	"holdfast.dev/holdfast/internal/compiled"
@@ -26,9 +25,7 @@ type StandIn struct {
 type Reply struct{ When, Text string }
 
 // Follows reports whether the link may serve after the fault.
-func (s StandIn) Follows(last *fault.Fault) bool {
-	return len(s.After) == 0 || (last != nil && slices.Contains(s.After, last.Class))
-}
+func (s StandIn) Follows(last *fault.Fault) bool { return last.Among(s.After) }
 
 // Reply returns the first reply whose condition holds. One whose condition fails to evaluate does not.
 func (s StandIn) Reply(scope expr.Scope) (string, bool) {

@@ -59,8 +59,8 @@ type Position struct {
 
 // Transition is a breaker's change of state.
 type Transition struct {
-	Provider, Breaker string
-	From, To          State
+	Breaker  string
+	From, To State
 	// Fault is what opened the breaker.
 	Fault *fault.Fault
 	// Followed is true if the change was made by another replica or before a restart.

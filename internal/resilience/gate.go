@@ -119,7 +119,7 @@ func (g *Gate) Snapshot() Snapshot {
 func (g *Gate) moved(from State, followed bool) {
 	p, to := g.provider, g.breaker.State
 	p.untold = append(p.untold, Transition{
-		Provider: p.name, Breaker: g.name, From: from, To: to, Fault: g.breaker.Fault, Followed: followed,
+		Breaker: g.name, From: from, To: to, Fault: g.breaker.Fault, Followed: followed,
 	})
 	if to == Open {
 		close(g.opened)

@@ -120,20 +120,6 @@ func (p *Provider) Reconsider() {
 	}
 }
 
-// Load is how busy a provider's limiter is.
-type Load struct {
-	InFlight, Queued int
-	// Concurrency is the limit in force, or Unlimited.
-	Concurrency int
-}
-
-// Load returns the present load.
-func (p *Provider) Load() Load {
-	p.lock()
-	defer p.unlock()
-	return Load{InFlight: p.limiter.inFlight, Queued: p.limiter.queue.Len(), Concurrency: p.limiter.concurrency()}
-}
-
 // allowsRetry reports whether the retry budget has room, and uses it up if take is set.
 func (p *Provider) allowsRetry(take bool) bool {
 	now := p.lock()

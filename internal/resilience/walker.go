@@ -80,7 +80,7 @@ func (w *walker) enter(ctx context.Context, i int) step {
 	if skipped := w.skipped(link); skipped != nil {
 		return w.pass(i, skipped.Fault)
 	}
-	if !link.follows(w.last) {
+	if !w.last.Among(link.After) {
 		return nextLink
 	}
 	left := w.Cursor.departure(link.ID)
@@ -122,10 +122,6 @@ func (w *walker) skipped(link *Link) *Skipped {
 		return &w.Skip[i]
 	}
 	return nil
-}
-
-func (l *Link) follows(f *fault.Fault) bool {
-	return len(l.After) == 0 || (f != nil && slices.Contains(l.After, f.Class))
 }
 
 func (l *Link) reload(ctx context.Context, since time.Time) bool {
@@ -227,7 +223,7 @@ func (w *walker) hasFallback(i int, f *fault.Fault) bool {
 			f = skipped.Fault
 			continue
 		}
-		if !link.follows(f) {
+		if !f.Among(link.After) {
 			continue
 		}
 		if left := w.Cursor.departure(link.ID); left != nil && !w.due(j, left) {
@@ -247,7 +243,7 @@ func (w *walker) servedBeyond(i int, f *fault.Fault) bool {
 		return false
 	}
 	for _, link := range w.Beyond() {
-		if !link.follows(f) {
+		if !f.Among(link.After) {
 			continue
 		}
 		if f = w.hindrance(i, &link); f == nil {

@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"holdfast.dev/holdfast/internal/fault"
@@ -53,13 +54,7 @@ func (w *watch) logFault(f *journal.Faulted, retry bool, delay time.Duration, at
 // mayQuoteContent is false for the faults that are about a server, and not about what was asked or answered.
 // The message of an Unknown one has the response, which is all that there is to classify it by.
 func mayQuoteContent(f *fault.Fault) bool {
-	switch cmp.Or(f.Cause, f.Class) {
-	case fault.ConnectionFailed, fault.DNSFailed, fault.TLSFailed, fault.Timeout, fault.ServerError, fault.Overloaded,
-		fault.RateLimited, fault.Unauthorized, fault.QuotaExhausted, fault.ModelUnavailable, fault.Unknown:
-		return false
-	default:
-		return true
-	}
+	return !slices.Contains(fault.OfProvider, cmp.Or(f.Cause, f.Class))
 }
 
 func (w *watch) logContent(fact journal.Fact) {

@@ -53,6 +53,8 @@ func (m *memory) remember(entry journal.Entry) {
 	case *journal.Returned:
 		delete(m.troubles, journal.Op(f.Call))
 		m.degraded = m.degraded || len(f.Marks) > 0
+	case *journal.Rejoined:
+		m.degraded = m.degraded || len(f.Marks) > 0
 	case *journal.Sanitized:
 		m.degraded = true
 	case *journal.Intended:
@@ -104,12 +106,12 @@ func (m *memory) lookedUp(job journal.Op) {
 }
 
 func (m *memory) layerOf(op journal.Op) string {
-	switch {
+	switch _, lookup := op.LooksUp(); {
 	case op == journal.OpModel, op == journal.OpSummary, op == journal.OpJudge, op == journal.OpSanitizer:
 		return layerModel
 	case m.writes[op] != nil:
 		return layerWrite
-	case strings.HasSuffix(string(op), string(journal.Op("").Lookup())):
+	case lookup:
 		return layerLookup
 	}
 	return layerRead

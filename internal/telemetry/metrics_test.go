@@ -94,6 +94,12 @@ var _ = Describe("Metrics", func() {
 		Expect(r.series("tokens_total")).To(ConsistOf(0.0, 0.0))
 	})
 
+	It("count a task as degraded by its child, when the reply to its last write was lost", func() {
+		r.run("shop").add(&journal.Rejoined{Marks: []journal.Mark{journal.Cached}}, &journal.Finished{Phase: v1alpha1.PhaseSucceeded}).Close(true)
+
+		Expect(r.series("tasks_finished_total", "degraded=true")).To(ConsistOf(1.0))
+	})
+
 	DescribeTable("count a task's end only if it is stored, and once", func(write error, released bool, want ...float64) {
 		r.api.err = write
 		r.run("shop").add(&journal.Finished{Phase: v1alpha1.PhaseSucceeded}).store(v1alpha1.PhaseSucceeded, "").Close(released)

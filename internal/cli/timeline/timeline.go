@@ -206,9 +206,9 @@ func (b *builder) returned(f *journal.Returned) {
 
 // attempt adds a row for a call that did not serve.
 func (b *builder) attempt(op journal.Op, served journal.Served) *Row {
-	switch job, lookup := strings.CutSuffix(string(op), string(journal.Op("").Lookup())); {
+	switch job, lookup := op.LooksUp(); {
 	case lookup:
-		return b.add(Read, "lookup: "+cmp.Or(b.names[journal.Op(job)], served.Link), served)
+		return b.add(Read, "lookup: "+cmp.Or(b.names[job], served.Link), served)
 	case op == journal.OpModel:
 		row := b.add(Model, cmp.Or(served.Link, string(op)), served)
 		row.Step = b.step + 1

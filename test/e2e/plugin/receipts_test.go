@@ -76,5 +76,11 @@ var _ = Describe("An open Receipt", func() {
 		Expect(w.Client.Update(ctx, &receipt)).To(Succeed())
 
 		Expect(holdfast("resolve", name, "Released").fails(1)).To(ContainSubstring("should be Applied"))
+
+		By("nor as applied in a round for which its holder sent nothing")
+		receipt.Spec.Round++
+		Expect(w.Client.Update(ctx, &receipt)).To(Succeed())
+
+		Expect(holdfast("resolve", name, "Applied", "--result", "{}").fails(1)).To(ContainSubstring("should be Released"))
 	})
 })

@@ -26,16 +26,15 @@ func TestPlugin(t *testing.T) {
 }
 
 var (
-	cluster      *harness.Cluster
-	stopOperator func()
-	w            *harness.World
+	cluster *harness.Cluster
+	w       *harness.World
 )
 
 var _ = BeforeSuite(func(ctx context.Context) {
 	cluster = harness.Start()
 	config := filepath.Join(controlplane.Root(), "config")
 	kubectl(ctx, "apply", "-f", filepath.Join(config, "admission", "decisions.yaml"), "-f", filepath.Join(config, "rbac", "user-roles.yaml"))
-	stopOperator = cluster.RunOperator()
+	cluster.RunOperator()
 })
 
 var _ = BeforeEach(func() { w = cluster.NewWorld() })
