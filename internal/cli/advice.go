@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/cli/screen"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/resilience"
 )
@@ -67,18 +68,19 @@ func adviseAfterFailure(h *history, verb func(why, verb string, flags ...string)
 	return append(next, verb("Once the cause is mended, go on from where it stopped", "retry"))
 }
 
-// child is the task that this one waits for, if any.
-func (h *history) child() string {
-	if h == nil {
-		return ""
+// advice is a command to type next.
+type advice struct {
+	Why     string `json:"why"`
+	Command string `json:"command"`
+}
+
+func drawAdvice(s *screen.Screen, next []advice) {
+	if len(next) > 0 {
+		s.Line()
+		s.Line(screen.Bold.Of("Next"))
 	}
-	for _, entry := range slices.Backward(h.entries) {
-		switch f := entry.Fact.(type) {
-		case *journal.Rejoined:
-			return ""
-		case *journal.Delegated:
-			return f.Child
-		}
+	for _, each := range next {
+		s.Block("  # ", screen.Dim.Of(each.Why))
+		s.Line(screen.Accent.Of("  " + each.Command))
 	}
-	return ""
 }

@@ -9,17 +9,15 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
-	"holdfast.dev/holdfast/internal/agent"
 	"holdfast.dev/holdfast/internal/checkpoint"
-	"holdfast.dev/holdfast/internal/journal"
 )
 
 // fieldManager does not start with "kubectl", because Flux reverts the edits of managers that do.
@@ -87,53 +85,6 @@ func nameOfKind(argument, kind string) (name string, is bool) {
 	return name, found && strings.TrimSuffix(given, "s") == kind
 }
 
-// history is a journal and what it folds into.
-type history struct {
-	*agent.State
-	entries []journal.Entry
-}
-
-var (
-	errPruned = errors.New("its journal was deleted when its TTL ran out")
-	errBucket = errors.New("your own cloud credentials must let you read the journal's bucket")
-)
-
-// barred reports whether the caller may not read a journal, and must make do with status.
-func barred(err error) bool { return apierrors.IsForbidden(err) || errors.Is(err, errBucket) }
-
-func pruned(task *v1alpha1.AgentTask) bool {
-	return task.Status.Checkpoint != nil && task.Status.Checkpoint.Pruned
-}
-
-func (c *cluster) history(ctx context.Context, task *v1alpha1.AgentTask) (*history, error) {
-	if pruned(task) {
-		return nil, fmt.Errorf("the task %s has only its status left: %w", task.Name, errPruned)
-	}
-	entries, err := c.store.Read(ctx, task)
-	if errors.Is(err, checkpoint.ErrRefused) && task.Status.Checkpoint.Bucket != "" {
-		return nil, fmt.Errorf("%w, %s (status.checkpoint.bucket): %w", errBucket, task.Status.Checkpoint.Bucket, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	state, err := agent.Fold(entries)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", checkpoint.ErrCorrupt, err)
-	}
-	return &history{state, entries}, nil
-}
-
-// steps counts the model's replies, copied ones included.
-func (h *history) steps() int {
-	steps := 0
-	for _, entry := range h.entries {
-		if _, replied := entry.Fact.(*journal.Replied); replied {
-			steps++
-		}
-	}
-	return steps
-}
-
 // setSpec sets one field of the spec of this very object, not of a later one with its name. A nil value removes it.
 func (c *cluster) setSpec(ctx context.Context, object client.Object, field string, value any) error {
 	patch, err := json.Marshal(map[string]map[string]any{"metadata": {"uid": object.GetUID()}, "spec": {field: value}})
@@ -158,4 +109,10 @@ func (c *cluster) scope(everywhere bool) client.InNamespace {
 		return ""
 	}
 	return client.InNamespace(c.namespace)
+}
+
+// fromCache lets the API server select from its memory, where it may otherwise decode every object in etcd. The list
+// can be a moment old, so whatever acts on it reads again.
+func fromCache() client.ListOption {
+	return &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
 }

@@ -99,25 +99,6 @@ func (h *history) doing(now time.Time) string {
 	return fmt.Sprintf("%s; last progress %s", doing, screen.Relative(h.entries[len(h.entries)-1].At, now))
 }
 
-// openCalls are the tools that the last reply asked for and that have not answered.
-func (h *history) openCalls() (tools []string) {
-	returned := map[string]bool{}
-	for _, entry := range slices.Backward(h.entries) {
-		switch f := entry.Fact.(type) {
-		case *journal.Returned:
-			returned[f.Call] = true
-		case *journal.Replied:
-			for _, call := range f.Message.Calls {
-				if !returned[call.ID] {
-					tools = append(tools, call.Name)
-				}
-			}
-			return slices.Compact(tools)
-		}
-	}
-	return nil
-}
-
 func (p *plugin) drawDescription(task *v1alpha1.AgentTask, d description, all bool) {
 	s, status, now := p.out, d.Status, p.clock.Now()
 	field := func(label, value string) { s.Field(label, screen.Plain.Of(value)) }
@@ -168,15 +149,4 @@ func (p *plugin) drawDescription(task *v1alpha1.AgentTask, d description, all bo
 func excerpt(whole string) string {
 	const bytesAColumn = 8 // More than any script takes; it keeps a long text from being measured.
 	return screen.Clip(text.Clip(whole, excerptWidth*bytesAColumn), excerptWidth)
-}
-
-func describeFault(f *v1alpha1.LastFault) string {
-	described := f.Class
-	if f.Provider != "" {
-		described += " from " + f.Provider
-	}
-	if f.Message != "" {
-		described += ": " + excerpt(f.Message)
-	}
-	return described
 }

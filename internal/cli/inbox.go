@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -19,12 +18,6 @@ import (
 const previewWidth = 76
 
 var needsDecision = client.MatchingFields{"status.phase": string(v1alpha1.PhaseNeedsDecision)}
-
-// fromCache lets the API server select from its memory, where it may otherwise decode every object in etcd. The list
-// can be a moment old, so whatever acts on it reads again.
-func fromCache() client.ListOption {
-	return &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
-}
 
 type inbox struct {
 	// Questions are in the order in which they expire.
@@ -74,18 +67,6 @@ func (p *plugin) inbox() *cobra.Command {
 
 func addEverywhere(command *cobra.Command, everywhere *bool) {
 	command.Flags().BoolVarP(everywhere, "all-namespaces", "A", false, "List every namespace")
-}
-
-// table prints rows whose first cell is the namespace, which is left out unless they come from all of them.
-func (p *plugin) table(everywhere bool, header []string, rows []screen.Row) {
-	if everywhere {
-		header = append([]string{"NAMESPACE"}, header...)
-	} else {
-		for i := range rows {
-			rows[i].Cells = rows[i].Cells[1:]
-		}
-	}
-	p.out.Table(header, rows)
 }
 
 func (p *plugin) drawInbox(in inbox, everywhere bool) {

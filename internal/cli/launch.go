@@ -2,14 +2,18 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/cli/screen"
 	"holdfast.dev/holdfast/internal/cli/timeline"
+	"holdfast.dev/holdfast/internal/text"
 )
+
+// maxStem leaves a generated name room for its suffix.
+const maxStem = 48
 
 // launch is how run and retry start their task.
 type launch struct {
@@ -87,16 +91,6 @@ func (r *reporter) report(ctx context.Context, task *v1alpha1.AgentTask) error {
 	return nil
 }
 
-func usage(u *v1alpha1.Usage) string {
-	if u == nil || *u == (v1alpha1.Usage{}) {
-		return ""
-	}
-	summary := fmt.Sprintf("%s, %s tokens in, %s out", screen.Count(int(u.Steps), "step"), screen.Tokens(u.InputTokens), screen.Tokens(u.OutputTokens))
-	if u.Cost > 0 {
-		summary += ", cost " + screen.Cost(u.Cost)
-	}
-	if u.Retries > 0 {
-		summary += fmt.Sprintf(", %d retried", u.Retries)
-	}
-	return summary
+func generateName(stem string) string {
+	return strings.TrimRight(text.Prefix(stem, maxStem), "-.") + "-"
 }

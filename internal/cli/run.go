@@ -12,15 +12,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
-	"holdfast.dev/holdfast/internal/text"
 )
 
-const (
-	// maxPromptLength is what spec.prompt takes, in characters.
-	maxPromptLength = 262144
-	// maxStem leaves a generated name room for its suffix.
-	maxStem = 48
-)
+// maxPromptLength is what spec.prompt takes, in characters.
+const maxPromptLength = 262144
 
 type runOptions struct {
 	launch
@@ -112,8 +107,4 @@ func (p *plugin) compose(ctx context.Context, o runOptions, prompt string) (*v1a
 		spec.Tools = append(spec.Tools, v1alpha1.ToolSource{ToolRef: ref(tool, &v1alpha1.Tool{})})
 	}
 	return &v1alpha1.AgentTask{Spec: spec}, failure
-}
-
-func generateName(stem string) string {
-	return strings.TrimRight(text.Prefix(stem, maxStem), "-.") + "-"
 }

@@ -92,7 +92,7 @@ func (a *admission) replay(ctx context.Context, receipt *v1alpha1.Receipt) (bool
 	case a.insists():
 		return true, nil
 	}
-	if receipt.Spec.Undoable && !receipt.Spec.Replayed && !a.holds(receipt) && !a.Ledger.mayUndo(receipt) {
+	if receipt.Spec.Undoable && !receipt.Spec.Replayed && !a.holds(receipt) && !a.Ledger.owesUndo(receipt) {
 		receipt.Spec.Replayed = true
 		if err := a.Receipts.Put(ctx, receipt); err != nil {
 			return false, err
@@ -105,8 +105,8 @@ func (x *Executor) holds(receipt *v1alpha1.Receipt) bool {
 	return receipt.Spec.Holder != nil && string(receipt.Spec.Holder.UID) == x.UID
 }
 
-// mayUndo reports whether undoing the write under a Receipt is this task's duty.
-func (l *Ledger) mayUndo(receipt *v1alpha1.Receipt) bool {
+// owesUndo reports whether undoing the write under a Receipt is this task's duty.
+func (l *Ledger) owesUndo(receipt *v1alpha1.Receipt) bool {
 	_, r := l.claimOn(receipt)
 	return r != nil && !r.foreign
 }

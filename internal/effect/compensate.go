@@ -1,9 +1,11 @@
 package effect
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/expr"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/toolcall"
@@ -62,4 +64,56 @@ func (l *Ledger) UndoDeclined(r *Record) bool {
 	waiver, undo := l.waivers[r.undoJob()], l.byJob[r.undoJob()]
 	return (waiver != nil && waiver.Ground == journal.Declined) ||
 		(undo != nil && undo.Conclusion != nil && undo.Conclusion.Basis == journal.ByPerson)
+}
+
+// mayUndo marks the Receipt of the write that a job undoes, unless another task relies on it and nobody has agreed.
+func (a *admission) mayUndo(ctx context.Context) (bool, error) {
+	original := a.Ledger.Record(a.Job.Undoes)
+	if original == nil || original.Claim == nil {
+		return true, nil
+	}
+	// Only the owner of a task that is durably ending may take the result away from others.
+	if err := a.Journal.Barrier(); err != nil {
+		return false, err
+	}
+	receipt, err := a.Receipts.Get(ctx, original.Claim.Receipt)
+	if receipt == nil {
+		return err == nil, err
+	}
+	// A task that has taken the key since has sent it too, so the server may know only one write for both.
+	passedOn := a.passedOn(receipt, original.Claim)
+	sameRound := receipt.Spec.Round == original.Claim.Round
+	if a.Ledger.restored && passedOn && (!sameRound || receipt.Spec.State == v1alpha1.ReceiptReleased) {
+		return a.notUndoneYet(original)
+	}
+	if !sameRound {
+		return true, nil
+	}
+	if receipt.Spec.Replayed || passedOn {
+		if allowed, err := a.allowed(replayedQuestion(a.Order, original)); !allowed {
+			return false, err
+		}
+	}
+	if passedOn && (!a.Ledger.restored || receipt.Spec.State != v1alpha1.ReceiptApplied) {
+		return true, nil // The Receipt speaks of the other task's attempt.
+	}
+	receipt.Spec.Holder = a.holder()
+	if err := a.put(ctx, receipt, v1alpha1.ReceiptUndoing, original.Recipe); err != nil {
+		return false, err
+	}
+	a.undoing = &journal.Filed{Job: original.Job.ID, State: v1alpha1.ReceiptUndoing}
+	return true, nil
+}
+
+// notUndoneYet asks a person about a write whose key another task has given up, perhaps by undoing that very write.
+func (a *admission) notUndoneYet(original *Record) (bool, error) {
+	question := givenUpQuestion(a.Order, original)
+	switch q := a.Desk.Find(a.Job.ID, question.Subject.Topic); {
+	case q.Is(journal.Resend):
+		return true, nil
+	case q.Is(journal.MarkDone):
+		return a.waive(journal.AlreadyDone, "", q.Verdict())
+	}
+	a.ask(question)
+	return false, nil
 }

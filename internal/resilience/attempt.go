@@ -3,16 +3,9 @@ package resilience
 import (
 	"cmp"
 	"context"
-	"math"
 	"time"
 
 	"holdfast.dev/holdfast/internal/fault"
-)
-
-// As a deadline nears, a wait takes at most this part of the time left, and so does an attempt that has a fallback.
-const (
-	waitShare    = 4
-	attemptShare = 2
 )
 
 // attempt takes one call through the limiter and the breaker, and acts on its outcome.
@@ -207,21 +200,4 @@ func (w *walker) backOff(i int, f *fault.Fault, b Backoff) time.Duration {
 func (w *walker) schedule(delay time.Duration) {
 	c := &w.Cursor
 	c.Delay, c.Elapsed, c.WakeAt = delay, c.Elapsed+delay, c.FailedAt.Add(delay)
-}
-
-func (w *walker) shrink(wait time.Duration) time.Duration {
-	return min(wait, max(w.timeLeft()/waitShare, minShrunkWait))
-}
-
-// minShrunkWait keeps the last moments before a deadline from turning into a burst of calls.
-const minShrunkWait = 100 * time.Millisecond
-
-// timeLeft is the time until the deadline. A write that is made after it, such as an undo, is not hurried.
-func (w *walker) timeLeft() time.Duration {
-	if !w.Deadline.IsZero() {
-		if left := w.Deadline.Sub(w.clock.Now()); left > 0 || w.Caller != ForWrite {
-			return left
-		}
-	}
-	return math.MaxInt64
 }
