@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -51,7 +52,13 @@ type Process struct{ *gexec.Session }
 // It is killed at the end of the calling node.
 func (c *Cluster) StartProcess(flags ...string) Process {
 	GinkgoHelper()
-	return c.Launch([]string{"KUBECONFIG=" + c.Operator.Kubeconfig}, append([]string{
+	return c.StartProcessWith(nil, flags...)
+}
+
+// StartProcessWith is StartProcess with more in its environment.
+func (c *Cluster) StartProcessWith(env []string, flags ...string) Process {
+	GinkgoHelper()
+	return c.Launch(append([]string{"KUBECONFIG=" + c.Operator.Kubeconfig}, env...), append([]string{
 		"--allow-loopback", "--health-probe-bind-address=0", "--lease-duration=2s",
 	}, flags...))
 }
@@ -79,4 +86,12 @@ func (p Process) Crash() { p.Kill().Wait(Patience) }
 func (p Process) Stop() {
 	GinkgoHelper()
 	Expect(p.Terminate().Wait(Patience)).To(gexec.Exit(0))
+}
+
+// FreeAddress is a port on loopback for a program to listen on. Start that soon, before another takes it.
+func FreeAddress() string {
+	GinkgoHelper()
+	listener := Must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	return listener.Addr().String()
 }

@@ -18,7 +18,6 @@ import (
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/test/sim/llm"
-	"holdfast.dev/holdfast/test/sim/payments"
 )
 
 // World is a namespace and the servers that its Providers point to. It is cleaned up with the calling node.
@@ -104,17 +103,6 @@ func (w *World) Model(name string, answer llm.Func, more ...string) *llm.Provide
 	w.Provide(name, v1alpha1.ProtocolOpenAI, provider, more...)
 	DeferCleanup(func() { Expect(provider.Rejections()).To(BeEmpty()) })
 	return provider
-}
-
-// Payments provides a simulated payment server as "payments", with the paid orders of 5000 cents.
-func (w *World) Payments(options payments.Options, more ...string) *payments.Server {
-	GinkgoHelper()
-	server := payments.New(options)
-	for _, order := range []string{"A-1", "A-2", "A-3"} {
-		server.AddOrder(order, 5000)
-	}
-	w.Provide("payments", v1alpha1.ProtocolHTTP, server, more...)
-	return server
 }
 
 // Get reads an object of the namespace into the given one.

@@ -53,8 +53,7 @@ var _ = Describe("Journals on SeaweedFS's S3 server", func() {
 
 		own := harness.Start()
 		start := func() harness.Process {
-			return own.Launch(append(credentials, "KUBECONFIG="+own.Operator.Kubeconfig),
-				[]string{"--allow-loopback", "--health-probe-bind-address=0", "--lease-duration=2s", "--journal-url=" + url})
+			return own.StartProcessWith(credentials, "--journal-url="+url)
 		}
 		first, w := start(), own.NewWorld()
 		task := w.ParkWithSegments("task")

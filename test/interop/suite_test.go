@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -46,9 +46,7 @@ type port string
 
 func freePort() port {
 	GinkgoHelper()
-	listener := harness.Must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	return port(strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	return port(strings.TrimPrefix(harness.FreeAddress(), "127.0.0.1:"))
 }
 
 func (p port) address() string { return "127.0.0.1:" + string(p) }

@@ -44,8 +44,8 @@ func startRefund(guards string, booked bool) midWrite {
 		return llm.Say(r.Last().Text)
 	})
 	w.Put("RetryPolicy", "brief", `timeout: 5s`)
-	w.Put("Tool", "find", `providerRef: {name: payments}, http: {method: GET, path: /refunds}, `+byOrder)
-	w.Put("Tool", "refund", refund+`, settle: 100ms, retryPolicyRef: {name: brief}`+guards)
+	w.Put("Tool", "find", `providerRef: {name: payments}, http: {method: GET, path: /refunds}, `+harness.ByOrder)
+	w.Put("Tool", "refund", harness.Refund+`, settle: 100ms, retryPolicyRef: {name: brief}`+guards)
 	m.Task = w.Run("task", ask+refunds)
 	return m
 }
@@ -106,7 +106,7 @@ var _ = Describe("An owner that was only stalled", func() {
 			}
 			return answer
 		})
-		w.Put("Tool", "refund", refund)
+		w.Put("Tool", "refund", harness.Refund)
 		task := w.Run("task", ask+refunds)
 		Eventually(model.Count).Should(Equal(1))
 		task.Reaches(v1alpha1.PhaseRunning)

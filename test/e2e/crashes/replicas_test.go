@@ -27,7 +27,7 @@ var _ = Describe("Replicas", func() {
 		staying := cluster.StartProcess("--lease-duration=10s")
 		books := w.Payments(payments.Options{})
 		model := w.Model("llm", llm.Script(llm.Answer{Calls: []llm.Call{{Name: "refund", Arguments: `{"order":"A-1","cents":1}`}}, Hold: release}, llm.Say("Done.")))
-		w.Put("Tool", "refund", refund)
+		w.Put("Tool", "refund", harness.Refund)
 		for i := range tasks {
 			w.Run(fmt.Sprint("task-", i), ask+refunds)
 		}
@@ -63,7 +63,7 @@ var _ = Describe("Replicas", func() {
 		w.Model("llm", llm.Script(llm.Answer{Calls: []llm.Call{
 			{Name: "refund", Arguments: `{"order":"A-1"}`}, {Name: "refund", Arguments: `{"order":"A-2"}`}, {Name: "refund", Arguments: `{"order":"A-3"}`},
 		}}))
-		w.Put("Tool", "refund", refund+`, approvalWhen: 'args.order != "A-2"'`)
+		w.Put("Tool", "refund", harness.Refund+`, approvalWhen: 'args.order != "A-2"'`)
 		task := w.Run("task", ask+refunds)
 		task.Decide(task.Asks(journal.Approval), v1alpha1.ChoiceApprove)
 		Eventually(gate.Arrived()).Should(BeClosed())

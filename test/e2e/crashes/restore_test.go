@@ -28,7 +28,7 @@ var _ = Describe("A restored task", func() {
 		stop, w = cluster.RunOperator(), cluster.NewWorld()
 		books = w.Payments(payments.Options{})
 		w.Model("llm", llm.Script(llm.Use("refund", `{"order":"A-1"}`), llm.Say("Done.")))
-		w.Put("Tool", "refund", refund+`, approval: Always`)
+		w.Put("Tool", "refund", harness.Refund+`, approval: Always`)
 	})
 
 	It("waits for a person as Velero brings it back, and does not use an old approval again", func(ctx context.Context) {

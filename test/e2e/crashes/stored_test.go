@@ -116,11 +116,11 @@ func (s *storedWorld) freezeInto(ctx context.Context, dir string) {
 	s.Put("RetryPolicy", "patient", `maxWait: `+forever)
 	s.Put("Provider", "llm", `protocol: OpenAI, url: "http://%s/v1", retryPolicyRef: {name: patient}`, storedServer)
 	s.Put("Provider", "shop", `protocol: HTTP, url: "http://%s"`, storedServer)
-	s.Put("Tool", "read", `providerRef: {name: shop}, http: {method: GET, path: /read}, `+byOrder)
+	s.Put("Tool", "read", `providerRef: {name: shop}, http: {method: GET, path: /read}, `+harness.ByOrder)
 	s.Put("Tool", "reverse", `providerRef: {name: shop}, http: {method: POST, path: /reverse}, idempotency: {header: Idempotency-Key, serverTTL: %s}`, forever)
 	s.Put("Tool", "refund", `providerRef: {name: shop}, http: {method: POST, path: /refund}, approvalWhen: 'args.order == "approval"', %s,
 		idempotency: {header: Idempotency-Key, serverTTL: %[2]s, key: args.order, ttl: %[2]s},
-		compensate: {toolRef: {name: reverse}, args: '{"id": result.id}'}`, byOrder, forever)
+		compensate: {toolRef: {name: reverse}, args: '{"id": result.id}'}`, harness.ByOrder, forever)
 	run := func(name, model string) harness.Task {
 		return s.Run(name, `prompt: %s, model: {providerRef: {name: llm}, name: %s}, escalation: {timeout: %s},
 			tools: [{toolRef: {name: read}}, {toolRef: {name: refund}}]`, name, model, forever)

@@ -20,8 +20,6 @@ var _ = BeforeSuite(func() { cluster = harness.Start() })
 
 const (
 	ask     = `prompt: Refund order A-1., model: {providerRef: {name: llm}, name: sim}`
-	byOrder = `inputSchema: {type: object, properties: {order: {type: string}, cents: {type: integer}}, required: [order]}`
-	refund  = `providerRef: {name: payments}, http: {method: POST, path: /refunds}, ` + byOrder
 	keyed   = `, idempotency: {header: Idempotency-Key}`
 	refunds = `, tools: [{toolRef: {name: refund}}]`
 )

@@ -183,7 +183,7 @@ var _ = Describe("A write's fallback", func() {
 		down := httptest.NewServer(nil)
 		down.Close()
 		w.Put("Provider", "down", `protocol: HTTP, url: %q, retryPolicyRef: {name: quick}`, down.URL)
-		w.Put("Tool", "refund", `providerRef: {name: down}, http: {method: POST, path: /refunds}, fallbackChainRef: {name: refunds}, `+byOrder)
+		w.Put("Tool", "refund", `providerRef: {name: down}, http: {method: POST, path: /refunds}, fallbackChainRef: {name: refunds}, `+harness.ByOrder)
 
 		Expect(w.Run("task", refunds).Succeeds().Degraded).To(BeTrue())
 

@@ -11,6 +11,7 @@ import (
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
 	"holdfast.dev/holdfast/internal/journal"
+	"holdfast.dev/holdfast/test/harness"
 	"holdfast.dev/holdfast/test/sim/llm"
 )
 
@@ -55,7 +56,7 @@ var _ = Describe("Questions to people", func() {
 
 	It("guard a read too", func() {
 		model.SetAnswer(llm.Script(llm.Use("peek", `{"order":"A-1"}`), done))
-		w.Put("Tool", "peek", `providerRef: {name: payments}, http: {method: GET, path: "/orders/{order}"}, approval: Always, `+byOrder)
+		w.Put("Tool", "peek", `providerRef: {name: payments}, http: {method: GET, path: "/orders/{order}"}, approval: Always, `+harness.ByOrder)
 		task := w.Run("task", ask+`, tools: [{toolRef: {name: peek}}]`)
 		question := task.Asks(journal.Approval)
 		Expect(books.Requests("")).To(BeEmpty())

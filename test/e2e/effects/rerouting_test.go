@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/test/harness"
 	"holdfast.dev/holdfast/test/sim/mishap"
 	"holdfast.dev/holdfast/test/sim/payments"
 )
@@ -16,7 +17,7 @@ var _ = Describe("A write with a tool link", func() {
 	const backup = `tool: {toolRef: {name: backup}}`
 	first := func(url, more string) {
 		w.Put("Provider", "first", `protocol: HTTP, url: %q, %s`, url, more)
-		w.Put("Tool", "refund", `providerRef: {name: first}, http: {method: POST}, fallbackChainRef: {name: refunds}, `+byOrder)
+		w.Put("Tool", "refund", `providerRef: {name: first}, http: {method: POST}, fallbackChainRef: {name: refunds}, `+harness.ByOrder)
 	}
 	nobody := func() string {
 		down := httptest.NewServer(nil)

@@ -32,7 +32,6 @@ var _ = BeforeSuite(func() {
 const (
 	ask     = `prompt: Refund., model: {providerRef: {name: llm}, name: sim}`
 	refunds = ask + `, tools: [{toolRef: {name: refund}}]`
-	byOrder = `inputSchema: {type: object, properties: {order: {type: string}, cents: {type: integer}}, required: [order]}`
 
 	keyed    = `idempotency: {header: Idempotency-Key}`
 	perOrder = `idempotency: {header: Idempotency-Key, key: args.order}`
@@ -54,14 +53,14 @@ var _ = BeforeEach(func() {
 	books = w.Payments(payments.Options{Keys: true}, `retryPolicyRef: {name: quick}, breaker: {failures: 100}`)
 	model = w.Model("llm", llm.Script(refundOf("A-1"), done))
 	w.Put("Tool", "find", `providerRef: {name: payments}, http: {method: GET, path: /refunds}`)
-	w.Put("Tool", "get-order", `providerRef: {name: payments}, http: {method: GET, path: "/orders/{order}"}, `+byOrder)
+	w.Put("Tool", "get-order", harness.GetOrder)
 	w.Put("Tool", "reverse", `providerRef: {name: payments}, http: {method: POST, path: "/refunds/{id}/reverse"}, settle: 10ms, `+keyed)
 })
 
 // refundTool applies the Tool under test.
 func refundTool(guards string) {
 	GinkgoHelper()
-	w.Put("Tool", "refund", `providerRef: {name: payments}, http: {method: POST, path: /refunds}, settle: 10ms, `+byOrder+", "+guards)
+	w.Put("Tool", "refund", harness.Refund+", settle: 10ms, "+guards)
 }
 
 // told is the newest result that the model was given.

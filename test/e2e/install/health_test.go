@@ -91,8 +91,8 @@ var _ = Describe("Health, as kstatus and Argo CD read it", func() {
 	})
 
 	It("gets to Argo CD by a patch that keeps its other settings", func() {
-		kubectl("create", "configmap", "argocd-cm", "--namespace", w.Namespace, "--from-literal=url=kept")
-		Expect(kubectl("patch", "configmap", "argocd-cm", "--namespace", w.Namespace, "--patch-file", deployed.Path(argoPatch), "-o", "yaml")).
+		cluster.MustKubectl("create", "configmap", "argocd-cm", "--namespace", w.Namespace, "--from-literal=url=kept")
+		Expect(cluster.MustKubectl("patch", "configmap", "argocd-cm", "--namespace", w.Namespace, "--patch-file", deployed.Path(argoPatch), "-o", "yaml")).
 			To(And(ContainSubstring("url: kept"), ContainSubstring("holdfast.dev_Tool: |")))
 	})
 
@@ -161,7 +161,7 @@ var _ = Describe("Health, as kstatus and Argo CD read it", func() {
 			w.Model("llm", llm.Always(llm.Say("Hello.")))
 			w.Payments(payments.Options{})
 			for kind := range configKinds {
-				kubectl("wait", "--namespace", w.Namespace, "--for=condition=Ready", "--timeout=1m", kind+"/it")
+				cluster.MustKubectl("wait", "--namespace", w.Namespace, "--for=condition=Ready", "--timeout=1m", kind+"/it")
 				expectHealth(read(w, kind, "it"), kstatus.CurrentStatus, "Healthy", "Ready")
 			}
 			Eventually(w.Get).WithArguments("llm", &v1alpha1.ProviderHealth{}).Should(Succeed())

@@ -34,7 +34,7 @@ var _ = Describe("config/default", func() {
 	})
 
 	It("can be applied again", func() {
-		kubectl("apply", "--kustomize", deployed.Path("config/default"))
+		cluster.MustKubectl("apply", "--kustomize", deployed.Path("config/default"))
 		Expect(deployed.Find(cluster, install.Namespace).Deployment.Spec).To(Equal(install.Deployment.Spec))
 	})
 

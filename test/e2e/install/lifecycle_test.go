@@ -32,7 +32,7 @@ var _ = Describe("A task from Git", Ordered, ContinueOnFailure, func() {
 		GinkgoHelper()
 		command := cluster.Kubectl(ctx, append([]string{"apply", "--namespace", w.Namespace, "--filename", "-"}, flags...)...)
 		command.Stdin = strings.NewReader(manifest)
-		deployed.Output(command)
+		harness.Output(command)
 	}
 	segments := func() ([]runtime.Object, error) {
 		return deployed.List(cluster, w.Namespace, &v1alpha1.JournalSegmentList{})()

@@ -17,7 +17,7 @@ var _ = Describe("The roles for users", func() {
 
 	// holder binds a role, and waits for it to hold. The function tells whether it allows a verb on a resource.
 	holder := func(role string) func(verb, resource string) bool {
-		kubectl("create", "rolebinding", role, "--namespace", w.Namespace, "--clusterrole", role, "--serviceaccount", w.Namespace+":"+role)
+		cluster.MustKubectl("create", "rolebinding", role, "--namespace", w.Namespace, "--clusterrole", role, "--serviceaccount", w.Namespace+":"+role)
 		can := func(verb, resource string) bool {
 			resource, subresource, _ := strings.Cut(resource, "/")
 			return deployed.Account{Cluster: cluster, Namespace: w.Namespace, Name: role}.Can(authorizationv1.ResourceAttributes{
@@ -32,7 +32,7 @@ var _ = Describe("The roles for users", func() {
 	expectPowers := func(role string, expected ...string) {
 		can := holder(role)
 		var powers []string
-		for kind := range strings.FieldsSeq(kubectl("get", "crd", "-o", "jsonpath={.items[*].spec.names.plural}")) {
+		for kind := range strings.FieldsSeq(cluster.MustKubectl("get", "crd", "-o", "jsonpath={.items[*].spec.names.plural}")) {
 			Expect(can("list", kind)).To(BeTrue(), kind)
 			for _, resource := range []string{kind, kind + "/status"} {
 				if can("create", resource) || can("delete", resource) || can("deletecollection", resource) {
@@ -60,7 +60,7 @@ var _ = Describe("The roles for users", func() {
 		runControllers("clusterrole-aggregation-controller")
 		expectPowers("view")
 		for _, role := range []string{"edit", "admin"} {
-			Eventually(kubectl).WithArguments("get", "clusterrole", role, "-o", "jsonpath={.rules[?(@.apiGroups[0]=='holdfast.dev')].verbs}").
+			Eventually(cluster.MustKubectl).WithArguments("get", "clusterrole", role, "-o", "jsonpath={.rules[?(@.apiGroups[0]=='holdfast.dev')].verbs}").
 				Should(ContainSubstring("create"))
 			expectPowers(role, editable...)
 		}
@@ -89,7 +89,7 @@ var _ = Describe("The roles for users", func() {
 			return string(output)
 		}
 		holder("holdfast-edit")
-		kubectl("create", "rolebinding", "both", "--namespace", w.Namespace, "--clusterrole=holdfast-decide", "--serviceaccount", w.Namespace+":holdfast-edit")
+		cluster.MustKubectl("create", "rolebinding", "both", "--namespace", w.Namespace, "--clusterrole=holdfast-decide", "--serviceaccount", w.Namespace+":holdfast-edit")
 		Eventually(create).WithArguments("--as=system:serviceaccount:" + w.Namespace + ":holdfast-edit").Should(ContainSubstring("must be your own user name"))
 		Expect(create()).To(ContainSubstring("created"))
 	})

@@ -57,7 +57,7 @@ var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
 				}
 				Expect(roots).To(HaveKey(object.Get("spec.sourceRef.name").Str))
 				path := filepath.Join(roots[object.Get("spec.sourceRef.name").Str], object.Get("spec.path").Str)
-				kubectl("apply", "--server-side", "--force-conflicts", "--field-manager=kustomize-controller", "--kustomize", path)
+				cluster.MustKubectl("apply", "--server-side", "--force-conflicts", "--field-manager=kustomize-controller", "--kustomize", path)
 				for _, image := range object.Get("spec.images.#.name").Array() {
 					Expect(install.Container().Image).To(HavePrefix(image.Str + ":"))
 				}
@@ -65,7 +65,7 @@ var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
 			}
 		}
 		// Without its Secret the Provider is never called, so it can be pointed at the simulator first.
-		kubectl("patch", "provider/openai", "--namespace=reports", "--type=merge", "--patch", `{"spec":{"url":"`+w.Serve(model)+`"}}`)
+		cluster.MustKubectl("patch", "provider/openai", "--namespace=reports", "--type=merge", "--patch", `{"spec":{"url":"`+w.Serve(model)+`"}}`)
 		settled(w, "Provider", "openai")
 		w.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: openai, labels: {holdfast.dev/credentials: "true"}}, stringData: {api-key: sk-example}}`)
 
@@ -78,7 +78,7 @@ var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
 	It("CronJob runs one task a Job, and ends as the task does", func(ctx SpecContext) {
 		w, model := reports()
 		deployed.Restrict(cluster, w.Namespace)
-		kubectl("apply", "--namespace", w.Namespace, "--filename", sample("cronjob.yaml"))
+		cluster.MustKubectl("apply", "--namespace", w.Namespace, "--filename", sample("cronjob.yaml"))
 		cronJob := &batchv1.CronJob{}
 		Expect(w.Get("nightly-report", cronJob)).To(Succeed())
 		template := cronJob.Spec.JobTemplate.Spec.Template
@@ -92,8 +92,8 @@ var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
 			return command
 		}
 
-		Expect(deployed.Output(pod("nightly-report-1"))).To(ContainSubstring("Succeeded"))
-		deployed.Output(pod("nightly-report-1"))
+		Expect(harness.Output(pod("nightly-report-1"))).To(ContainSubstring("Succeeded"))
+		harness.Output(pod("nightly-report-1"))
 		Expect(model.Count()).To(Equal(1))
 
 		model.SetAnswer(llm.Always(llm.Fail(llm.InvalidRequest)))
@@ -117,7 +117,7 @@ var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
 			command.Env, command.Stdin = env, strings.NewReader(strings.NewReplacer(
 				"{{workflow.uid}}", uid, "{{=toJson(inputs.parameters.prompt)}}", string(harness.Must(json.Marshal(prompt))),
 			).Replace(step.Get("resource.manifest").Str))
-			deployed.Output(command)
+			harness.Output(command)
 			return w.Task("ask-" + uid)
 		}
 		// Argo's conditions are label selectors over the object's fields.
@@ -129,7 +129,7 @@ var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
 		Expect([]bool{met("successCondition", phase), met("failureCondition", phase)}).To(HaveExactElements(true, false))
 		run("1").Succeeds()
 		Expect(model.Requests()).To(ConsistOf(HaveField("Prompt()", prompt)))
-		Expect(kubectl("get", "agenttask/ask-1", "--namespace", w.Namespace, "-o", "jsonpath="+step.Get("outputs.parameters.0.valueFrom.jsonPath").Str)).
+		Expect(cluster.MustKubectl("get", "agenttask/ask-1", "--namespace", w.Namespace, "-o", "jsonpath="+step.Get("outputs.parameters.0.valueFrom.jsonPath").Str)).
 			To(Equal("All is well."))
 		for phase, fails := range map[v1alpha1.Phase]bool{v1alpha1.PhaseFailed: true, v1alpha1.PhaseCancelled: true, v1alpha1.PhaseWaiting: false, "": false} {
 			Expect([]bool{met("successCondition", phase), met("failureCondition", phase)}).To(HaveExactElements(false, fails))

@@ -30,16 +30,11 @@ var (
 
 var _ = BeforeSuite(func() {
 	cluster = deployed.EmptyCluster()
-	kubectl("apply", "--kustomize", deployed.Path("config/default"))
+	cluster.MustKubectl("apply", "--kustomize", deployed.Path("config/default"))
 	install = deployed.Find(cluster, "holdfast-system")
 })
 
 const hello = "prompt: Hi., model: {providerRef: {name: llm}, name: sim}"
-
-func kubectl(args ...string) string {
-	GinkgoHelper()
-	return deployed.Kubectl(cluster, args...)
-}
 
 // runOperator runs the installed operator until the end of the calling node. It cannot reach the vendors that samples name.
 func runOperator() { DeferCleanup(install.Start("--allowed-hosts=127.0.0.1").Stop) }

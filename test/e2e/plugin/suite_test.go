@@ -30,10 +30,10 @@ var (
 	w       *harness.World
 )
 
-var _ = BeforeSuite(func(ctx context.Context) {
+var _ = BeforeSuite(func() {
 	cluster = harness.Start()
 	config := filepath.Join(controlplane.Root(), "config")
-	kubectl(ctx, "apply", "-f", filepath.Join(config, "admission", "decisions.yaml"), "-f", filepath.Join(config, "rbac", "user-roles.yaml"))
+	cluster.MustKubectl("apply", "-f", filepath.Join(config, "admission", "decisions.yaml"), "-f", filepath.Join(config, "rbac", "user-roles.yaml"))
 	cluster.RunOperator()
 })
 
@@ -61,12 +61,6 @@ func shop(refund string) *payments.Server {
 }
 
 func refunder() llm.Func { return llm.Script(llm.Use("refund", refundA1), llm.Say("Refunded.")) }
-
-func kubectl(ctx context.Context, args ...string) {
-	GinkgoHelper()
-	output, err := cluster.Kubectl(ctx, args...).CombinedOutput()
-	Expect(err).NotTo(HaveOccurred(), "%s", output)
-}
 
 // user has the ClusterRoles in the spec's namespace.
 func user(name string, roles ...string) *controlplane.User {

@@ -40,7 +40,7 @@ var _ = Describe("Checkpoints", func() {
 		DeferCleanup(gate.Release)
 		books.Mishaps.Add(mishap.Rule{Operation: payments.CreateRefund, Before: gate.Hold})
 		w.Model("llm", llm.Script(llm.Use("refund", `{ "order": "A-1" }`), llm.Say("Done.")))
-		w.Put("Tool", "refund", refund+keyed)
+		w.Put("Tool", "refund", harness.Refund+keyed)
 
 		task := w.Run("task", ask+`, tools: [{toolRef: {name: refund}}]`)
 

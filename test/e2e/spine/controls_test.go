@@ -22,8 +22,8 @@ var _ = Describe("Limits, cancel and suspend", func() {
 	BeforeEach(func() {
 		w = cluster.NewWorld()
 		books = w.Payments(payments.Options{})
-		w.Put("Tool", "get-order", getOrder)
-		w.Put("Tool", "refund", refund)
+		w.Put("Tool", "get-order", harness.GetOrder)
+		w.Put("Tool", "refund", harness.Refund)
 	})
 
 	It("fails at the step limit", func() {

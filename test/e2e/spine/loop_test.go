@@ -25,8 +25,8 @@ var _ = Describe("The loop", func() {
 		model := w.Model("llm", llm.Script(
 			llm.Use("get-order", `{"order":"A-1"}`), llm.Use("refund", `{"order":"A-1","cents":1200}`), llm.Say("Refunded."),
 		), fmt.Sprint("stream: ", stream))
-		w.Put("Tool", "get-order", getOrder)
-		w.Put("Tool", "refund", `providerRef: {name: payments}, http: {method: POST, path: /refunds, encoding: %s}, %s`, encoding, byOrder+keyed)
+		w.Put("Tool", "get-order", harness.GetOrder)
+		w.Put("Tool", "refund", `providerRef: {name: payments}, http: {method: POST, path: /refunds, encoding: %s}, %s`, encoding, harness.ByOrder+keyed)
 
 		status := w.Run("task", ask+useTools).Succeeds()
 
@@ -49,7 +49,7 @@ var _ = Describe("The loop", func() {
 	It("keeps an argument inside its path segment", func() {
 		books := w.Payments(payments.Options{})
 		model := w.Model("llm", llm.Script(llm.Use("get-order", `{"order":"A/1?x=1#é"}`), llm.Use("get-order", `{"order":"../refunds"}`), llm.Say("No such order.")))
-		w.Put("Tool", "get-order", getOrder)
+		w.Put("Tool", "get-order", harness.GetOrder)
 
 		w.Run("task", ask+`, tools: [{toolRef: {name: get-order}}]`).Succeeds()
 
@@ -78,8 +78,8 @@ var _ = Describe("The loop", func() {
 			calls = append(calls, llm.Call{Name: call[0], Arguments: fmt.Sprintf(`{"order":%q}`, call[1])})
 		}
 		w.Model("llm", llm.Script(llm.Answer{Calls: calls}, llm.Say("Done.")))
-		w.Put("Tool", "get", `providerRef: {name: api}, http: {method: GET, path: "/{order}"}, `+byOrder)
-		w.Put("Tool", "post", `providerRef: {name: api}, http: {method: POST, path: "/{order}"}, `+byOrder)
+		w.Put("Tool", "get", `providerRef: {name: api}, http: {method: GET, path: "/{order}"}, `+harness.ByOrder)
+		w.Put("Tool", "post", `providerRef: {name: api}, http: {method: POST, path: "/{order}"}, `+harness.ByOrder)
 
 		w.Run("task", ask+`, tools: [{toolRef: {name: get}}, {toolRef: {name: post}}]`).Succeeds()
 

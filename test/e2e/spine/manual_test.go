@@ -1,7 +1,6 @@
 package spine_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -36,7 +35,7 @@ func contents(file string) string { return string(harness.Must(os.ReadFile(file)
 var _ = Describe("The manual", func() {
 	pages := func() []string { return files("*.md", "docs/*.md") }
 
-	It("has only manifests that the API server accepts, as do the samples", func(ctx context.Context) {
+	It("has only manifests that the API server accepts, as do the samples", func() {
 		dir := GinkgoT().TempDir()
 		args := []string{"-n", cluster.NewWorld().Namespace, "apply", "--server-side", "--dry-run=server", "--validate=strict", "-f", dir}
 		for _, page := range pages() {
@@ -55,9 +54,7 @@ var _ = Describe("The manual", func() {
 			args = append(args, "-f", sample)
 		}
 
-		output, err := cluster.Kubectl(ctx, args...).CombinedOutput()
-
-		Expect(err).NotTo(HaveOccurred(), "%s", output)
+		cluster.MustKubectl(args...)
 	})
 
 	It("links only to files and headings that exist", func() {

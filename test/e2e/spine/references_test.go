@@ -27,7 +27,7 @@ var _ = Describe("References", func() {
 	It("names each missing object in turn, and starts when the last appears", func() {
 		task := w.Run("task", ask+`, tools: [{toolRef: {name: get-order}}]`)
 		pendingOn(task, `Tool "get-order" does not exist`)
-		w.Put("Tool", "get-order", getOrder)
+		w.Put("Tool", "get-order", harness.GetOrder)
 		pendingOn(task, `Provider "payments" does not exist`)
 		w.Payments(payments.Options{})
 		pendingOn(task, `Provider "llm" does not exist`)
@@ -51,7 +51,7 @@ var _ = Describe("References", func() {
 		for i := range tools {
 			tools[i] = "{toolRef: {name: " + name(i) + "}}"
 			if i < len(tools)-1 {
-				w.Put("Tool", name(i), getOrder)
+				w.Put("Tool", name(i), harness.GetOrder)
 			}
 		}
 		agent := `tools: [` + strings.Join(tools, ", ") + `], suspend: `
@@ -62,7 +62,7 @@ var _ = Describe("References", func() {
 		w.Put("Agent", "crowded", agent+"false")
 		pendingOn(task, name(len(tools)-1))
 		Expect(len(task.Status().Checkpoint.Wake.Objects)).To(BeNumerically("<", len(tools)))
-		w.Put("Tool", name(len(tools)-1), getOrder)
+		w.Put("Tool", name(len(tools)-1), harness.GetOrder)
 
 		task.Succeeds()
 	})

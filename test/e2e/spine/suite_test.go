@@ -24,9 +24,6 @@ var _ = BeforeSuite(func() {
 const (
 	ask = `prompt: Refund order A-1., model: {providerRef: {name: llm}, name: sim}`
 
-	byOrder  = `inputSchema: {type: object, properties: {order: {type: string}, cents: {type: integer}}, required: [order]}`
-	getOrder = `providerRef: {name: payments}, http: {method: GET, path: "/orders/{order}"}, ` + byOrder
-	refund   = `providerRef: {name: payments}, http: {method: POST, path: /refunds}, ` + byOrder
 	keyed    = `, idempotency: {header: Idempotency-Key}`
 	useTools = `, tools: [{toolRef: {name: get-order}}, {toolRef: {name: refund}}]`
 )

@@ -43,7 +43,7 @@ var _ = Describe("An operator without an exporter", Ordered, func() {
 		books := w.Payments(payments.Options{Keys: true}, quick)
 		books.Mishaps.Add(mishap.Rule{Operation: "POST /refunds", After: mishap.Fail(http.StatusBadGateway)})
 		w.Model("llm", llm.Script(llm.Use("get-order", `{"order":"A-1"}`), llm.Use("refund", `{"order":"A-1","cents":1200}`), llm.Say("Refunded.")))
-		w.Put("Tool", "get-order", getOrder)
+		w.Put("Tool", "get-order", harness.GetOrder)
 		w.Put("Tool", "refund", refund)
 
 		usage := w.Run("task", ask+useTools).Succeeds().Usage
@@ -107,7 +107,7 @@ var _ = Describe("An operator without an exporter", Ordered, func() {
 })
 
 var _ = It("An operator logs content, logs more and serves profiles when it is asked to", func() {
-	profiler := freeAddress()
+	profiler := harness.FreeAddress()
 	o, w := start(nil, "--log-content", "--log-level=debug", "--pprof-bind-address="+profiler), cluster.NewWorld()
 	w.Secret("key", "the-credential")
 	w.Model("llm", llm.Always(llm.Say("Told ann@example.com about the-credential.")), `auth: {secretKeyRef: {name: key, key: key}}`)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -33,9 +32,7 @@ var _ = BeforeSuite(func() { cluster = harness.Start() })
 
 const (
 	ask      = `prompt: Refund order A-1., model: {providerRef: {name: llm}, name: sim}`
-	byOrder  = `inputSchema: {type: object, properties: {order: {type: string}, cents: {type: integer}}, required: [order]}`
-	getOrder = `providerRef: {name: payments}, http: {method: GET, path: "/orders/{order}"}, ` + byOrder
-	refund   = `providerRef: {name: payments}, http: {method: POST, path: /refunds}, idempotency: {header: Idempotency-Key}, ` + byOrder
+	refund   = harness.Refund + `, idempotency: {header: Idempotency-Key}`
 	useTools = `, tools: [{toolRef: {name: get-order}}, {toolRef: {name: refund}}]`
 )
 
@@ -48,21 +45,14 @@ type operator struct {
 func start(environment []string, flags ...string) operator {
 	GinkgoHelper()
 	harness.Build("holdfast-operator") // Before a port is chosen, since it takes long enough for another to take that.
-	address := freeAddress()
-	process := cluster.Launch(slices.Concat(environment, []string{"KUBECONFIG=" + cluster.Operator.Kubeconfig}), append(flags,
-		"--allow-loopback", "--health-probe-bind-address=0", "--lease-duration=2s", "--metrics-secure=false", "--metrics-bind-address="+address))
+	address := harness.FreeAddress()
+	process := cluster.StartProcessWith(environment, append(flags, "--metrics-secure=false", "--metrics-bind-address="+address)...)
 	DeferCleanup(func() {
 		if process.ExitCode() == -1 {
 			process.Stop() // The next operator then need not wait for the Lease to run out.
 		}
 	})
 	return operator{process, address}
-}
-
-func freeAddress() string {
-	listener := harness.Must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	return listener.Addr().String()
 }
 
 func get(url string) string {

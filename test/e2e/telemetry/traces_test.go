@@ -27,7 +27,7 @@ var _ = Describe("A task's trace", func() {
 			fmt.Fprint(response, "{}")
 		}))
 		w.Model("llm", llm.Script(llm.Use("get-order", `{"order":"A-1"}`), llm.Use("refund", `{"order":"A-1"}`), llm.Say("Refunded.")))
-		w.Put("Tool", "get-order", getOrder)
+		w.Put("Tool", "get-order", harness.GetOrder)
 		w.Put("Tool", "refund", refund+`, approval: Always`)
 		first := start(spans.environment)
 		task := w.Run("task", ask+useTools)

@@ -66,11 +66,11 @@ func objects(manifests string) map[string]map[string]any {
 }
 
 var _ = Describe("The chart", func() {
-	It("passes helm lint", func() { deployed.Output(helm("lint", "--strict", chart)) })
+	It("passes helm lint", func() { harness.Output(helm("lint", "--strict", chart)) })
 
 	It("has the same objects as config/default, but for the namespace", func() {
-		rendered := objects(deployed.Output(helm("template", "holdfast", chart, "--namespace=holdfast-system")))
-		expected := objects(deployed.Kubectl(cluster, "kustomize", deployed.Path("config/default")))
+		rendered := objects(harness.Output(helm("template", "holdfast", chart, "--namespace=holdfast-system")))
+		expected := objects(cluster.MustKubectl("kustomize", deployed.Path("config/default")))
 		maps.DeleteFunc(expected, func(_ string, object map[string]any) bool { return object["kind"] == "Namespace" })
 		Expect(rendered).To(BeComparableTo(expected))
 	})
@@ -89,7 +89,7 @@ var _ = Describe("The chart", func() {
 		var namespace string
 		BeforeAll(func() {
 			namespace = restrictedNamespace()
-			deployed.Output(helm("install", "holdfast", chart, "--namespace", namespace))
+			harness.Output(helm("install", "holdfast", chart, "--namespace", namespace))
 		})
 		secretsIn := func(namespace string) authorizationv1.ResourceAttributes {
 			return authorizationv1.ResourceAttributes{Namespace: namespace, Verb: "get", Resource: "secrets"}
@@ -103,7 +103,7 @@ var _ = Describe("The chart", func() {
 
 		It("grants only the watched namespaces, which is enough", func() {
 			watched, other := cluster.NewWorld(), cluster.NewWorld()
-			deployed.Output(helm("upgrade", "holdfast", chart, "--namespace", namespace, "--set", "watchNamespaces={"+watched.Namespace+","+namespace+"}"))
+			harness.Output(helm("upgrade", "holdfast", chart, "--namespace", namespace, "--set", "watchNamespaces={"+watched.Namespace+","+namespace+"}"))
 			install := deployed.Find(cluster, namespace)
 			Eventually(install.Can).WithArguments(secretsIn(other.Namespace)).Should(BeFalse())
 			model := other.Model("llm", llm.Always(llm.Say("Hello.")))
@@ -117,12 +117,12 @@ var _ = Describe("The chart", func() {
 
 		It("takes a second release, with every value set", func() {
 			second, watched := restrictedNamespace(), cluster.NewWorld()
-			deployed.Output(helm("install", "second", chart, "--namespace", second, "--values", "testdata/every-value.yaml",
+			harness.Output(helm("install", "second", chart, "--namespace", second, "--values", "testdata/every-value.yaml",
 				"--set", "watchNamespaces={"+watched.Namespace+"}"))
 			install := deployed.Find(cluster, second)
 			install.ExpectSoundPod()
 			Eventually(install.Can).WithArguments(secretsIn(watched.Namespace)).Should(BeTrue())
-			Expect(deployed.Kubectl(cluster, "get", "deployment,serviceaccount", "--namespace", second, "-o", "yaml")).To(SatisfyAll(
+			Expect(cluster.MustKubectl("get", "deployment,serviceaccount", "--namespace", second, "-o", "yaml")).To(SatisfyAll(
 				ContainSubstring("image: own/operator:v9"), ContainSubstring("replicas: 3"), ContainSubstring("--shutdown-grace=120s"),
 				ContainSubstring("memory: 4Gi"), ContainSubstring("cpu: 250m"), ContainSubstring("--max-running-tasks=7"),
 				WithTransform(func(all string) []string { return regexp.MustCompile(`own-[a-z]+`).FindAllString(all, -1) }, ContainElements(
@@ -133,11 +133,11 @@ var _ = Describe("The chart", func() {
 		It("leaves tasks and their admission policies when it is uninstalled, and takes them up again", func() {
 			task := cluster.NewWorld().Run("task", "prompt: Hi., agentRef: {name: none}")
 			uid := task.Object().UID
-			deployed.Output(helm("uninstall", "holdfast", "--namespace", namespace))
-			Expect(deployed.Kubectl(cluster, "get", "deployments", "--namespace", namespace, "-o", "name")).To(BeEmpty())
-			deployed.Kubectl(cluster, "get", "validatingadmissionpolicy,validatingadmissionpolicybinding", "holdfast-decisions")
+			harness.Output(helm("uninstall", "holdfast", "--namespace", namespace))
+			Expect(cluster.MustKubectl("get", "deployments", "--namespace", namespace, "-o", "name")).To(BeEmpty())
+			cluster.MustKubectl("get", "validatingadmissionpolicy,validatingadmissionpolicybinding", "holdfast-decisions")
 
-			deployed.Output(helm("install", "holdfast", chart, "--namespace", namespace))
+			harness.Output(helm("install", "holdfast", chart, "--namespace", namespace))
 			Expect(task.Object().UID).To(Equal(uid))
 		})
 	})

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -27,27 +26,11 @@ import (
 // Path returns the path of a file in the checkout.
 func Path(name string) string { return filepath.Join(controlplane.Root(), name) }
 
-// Output runs a command that must succeed.
-func Output(command *exec.Cmd) string {
-	GinkgoHelper()
-	var stderr strings.Builder
-	command.Stderr = &stderr
-	output, err := command.Output()
-	Expect(err).NotTo(HaveOccurred(), "%s\n%s", command, &stderr)
-	return string(output)
-}
-
-// Kubectl runs kubectl as the administrator.
-func Kubectl(c *harness.Cluster, args ...string) string {
-	GinkgoHelper()
-	return Output(c.Kubectl(context.Background(), args...))
-}
-
 // EmptyCluster starts a control plane that knows nothing of Holdfast.
 func EmptyCluster() *harness.Cluster {
 	GinkgoHelper()
 	c := harness.Start()
-	Kubectl(c, "delete", "--kustomize", Path("config/crd"))
+	c.MustKubectl("delete", "--kustomize", Path("config/crd"))
 	return c
 }
 
@@ -99,7 +82,7 @@ type Install struct {
 // Find reads the install in a namespace.
 func Find(c *harness.Cluster, namespace string) *Install {
 	GinkgoHelper()
-	Kubectl(c, "wait", "--for=condition=Established", "--timeout=1m", "crd", "--all")
+	c.MustKubectl("wait", "--for=condition=Established", "--timeout=1m", "crd", "--all")
 	i := &Install{}
 	Expect(c.Client.Get(context.Background(), client.ObjectKey{Namespace: namespace, Name: "holdfast-operator"}, &i.Deployment)).To(Succeed())
 	i.Account = Account{c, namespace, i.Deployment.Spec.Template.Spec.ServiceAccountName}
@@ -151,7 +134,7 @@ func (i *Install) Start(extraArgs ...string) Pod {
 // Restrict enforces the restricted Pod Security Standard in a namespace.
 func Restrict(c *harness.Cluster, namespace string) {
 	GinkgoHelper()
-	Kubectl(c, "label", "namespace", namespace, "pod-security.kubernetes.io/enforce=restricted")
+	c.MustKubectl("label", "namespace", namespace, "pod-security.kubernetes.io/enforce=restricted")
 }
 
 // ExpectAdmitted checks that a namespace admits a pod of the template, and would not without its security settings.

@@ -103,7 +103,7 @@ func (i *Install) UseEveryPermission(w *harness.World) {
 	Expect(books.Refunds()).To(HaveLen(1))
 
 	By("applying TTLs")
-	Kubectl(w.Cluster, "label", "--namespace", w.Namespace, "agenttask/refund", "kustomize.toolkit.fluxcd.io/name=tasks")
+	w.MustKubectl("label", "--namespace", w.Namespace, "agenttask/refund", "kustomize.toolkit.fluxcd.io/name=tasks")
 	task.Edit("ttlSecondsAfterFinished: 0")
 	cancelled.Edit("ttlSecondsAfterFinished: 0")
 	Eventually(task.Status).Should(HaveField("Checkpoint.Pruned", BeTrue()))
@@ -121,7 +121,7 @@ func (i *Install) UseEveryPermission(w *harness.World) {
 
 func (i *Install) expectReporting(w *harness.World) {
 	By("reporting on configuration and breakers")
-	Kubectl(w.Cluster, "wait", "--namespace", w.Namespace, "--for=condition=Ready", "--timeout=1m",
+	w.MustKubectl("wait", "--namespace", w.Namespace, "--for=condition=Ready", "--timeout=1m",
 		"agent/refunder", "fallbackchain/models", "provider/llm", "retrypolicy/patient", "tool/refund")
 	adopted := &v1alpha1.ProviderHealth{}
 	Expect(w.Get("llm", adopted)).To(Succeed())

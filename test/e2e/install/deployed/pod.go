@@ -58,9 +58,9 @@ func (i *Install) ExpectServing(pod Pod) {
 
 	namespace := harness.Must(i.NewNamespace(context.Background()))
 	for _, name := range []string{"prometheus", "stranger"} {
-		Kubectl(i.Cluster, "create", "serviceaccount", name, "--namespace", namespace)
+		i.MustKubectl("create", "serviceaccount", name, "--namespace", namespace)
 	}
-	Kubectl(i.Cluster, "create", "clusterrolebinding", namespace, "--clusterrole=holdfast-metrics-reader", "--serviceaccount="+namespace+":prometheus")
+	i.MustKubectl("create", "clusterrolebinding", namespace, "--clusterrole=holdfast-metrics-reader", "--serviceaccount="+namespace+":prometheus")
 	metrics := "https://" + pod.Addresses["metrics"] + "/metrics"
 	Eventually(get).WithArguments(metrics, Account{i.Cluster, namespace, "prometheus"}.Token()).
 		Should(And(HavePrefix("200"), ContainSubstring("controller_runtime_reconcile_total")))
