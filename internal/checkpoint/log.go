@@ -34,7 +34,7 @@ type Log struct {
 	ctx   context.Context // Saves go on in the background for as long as the task is ours.
 	stop  context.CancelCauseFunc
 
-	// writing lets one write go at a time, and guards the fields down to backlog. It is a channel because it is held across calls,
+	// writing lets one write go at a time, and guards the fields down to carried. It is a channel because it is held across calls,
 	// and virtual time stands still for a mutex.
 	writing chan struct{}
 	// task is the newest version that we know to name us as its owner, or to have none yet.
@@ -43,6 +43,8 @@ type Log struct {
 	head, bucket string
 	tail         v1alpha1.Frame
 	backlog      []byte
+	// carried adds up the tails that this log has written since its last segment.
+	carried int
 
 	mu         sync.Mutex
 	projection Projection

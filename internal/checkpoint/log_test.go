@@ -223,6 +223,19 @@ var _ = Describe("A log", func() {
 		Expect(log.Barrier()).To(MatchError(checkpoint.ErrRolledBack))
 	})
 
+	It("keeps the tail short for a task that saves after every small step", func() {
+		random := rand.NewChaCha8([32]byte{})
+		for range 60 {
+			data := make([]byte, 500)
+			_, _ = random.Read(data)
+			log.Append(note(fmt.Sprintf("%x", data)))
+			Expect(log.Barrier()).To(Succeed())
+		}
+
+		Expect(api.bytes.Load() / api.writes.Load()).To(BeNumerically("<", 4<<10))
+		Expect(stored()).To(HaveLen(60))
+	})
+
 	It("writes a bounded status however long the journal grows, and loses nothing across owners", func() {
 		random := rand.New(rand.NewPCG(1, 2))
 		var want []string

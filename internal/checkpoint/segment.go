@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"k8s.io/apimachinery/pkg/types"
@@ -16,9 +17,11 @@ import (
 )
 
 const (
-	// maxTailBytes is the most that status carries, as a frame. A write of status costs in proportion to its size, and
-	// a segment costs a write of its own; this is about where the two meet.
+	// maxTailBytes is the most that status carries, as a frame.
 	maxTailBytes = 16 << 10
+	// maxCarriedBytes is the most that all writes of one tail carry together. They cost the API server in proportion to
+	// their size, and this much costs about what a segment does. So a task that saves often keeps a short tail.
+	maxCarriedBytes = 40 << 10
 	// maxPieceBytes is the most that a segment or a tail holds, before compression.
 	maxPieceBytes = 512 << 10
 	// maxStoredBytes is more than a task can add past journal.MaxBytes while it ends.
@@ -35,16 +38,24 @@ var (
 // replaces the other's tail.
 var emptyTail = pack(nil)
 
+// scratch has buffers for what lies between a piece and its frame. Tails are packed on nearly every turn.
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
 func pack(piece []byte) v1alpha1.Frame {
-	return v1alpha1.Frame(base64.StdEncoding.EncodeToString(encoder.EncodeAll(piece, make([]byte, 0, len(piece)/2))))
+	buffer, _ := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
+	compressed := encoder.EncodeAll(piece, (*buffer)[:0])
+	*buffer = base64.StdEncoding.AppendEncode(compressed, compressed)
+	return v1alpha1.Frame((*buffer)[len(compressed):])
 }
 
-func unpack(frame v1alpha1.Frame) ([]byte, error) {
-	compressed, err := base64.StdEncoding.DecodeString(string(frame))
-	if err != nil {
+func unpack(frame v1alpha1.Frame) (piece []byte, err error) {
+	buffer, _ := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
+	if *buffer, err = base64.StdEncoding.AppendDecode((*buffer)[:0], []byte(frame)); err != nil {
 		return nil, err
 	}
-	return decoder.DecodeAll(compressed, nil)
+	return decoder.DecodeAll(*buffer, nil)
 }
 
 // digestOf covers the digest before it, so the head vouches for the whole history. The task's UID keeps two tasks
@@ -127,7 +138,7 @@ func Readable(checkpoint *v1alpha1.Checkpoint) error {
 	return nil
 }
 
-// seal moves the oldest bytes into segments until the rest fits in status, and makes that rest the tail.
+// seal moves the oldest bytes into segments until the rest is cheap enough for status to carry, and makes that rest the tail.
 func (l *Log) seal(appended []byte) error {
 	if len(appended)+len(l.backlog) == 0 {
 		return nil
@@ -140,8 +151,8 @@ func (l *Log) seal(appended []byte) error {
 	for len(l.backlog) > 0 {
 		piece := l.backlog[:min(len(l.backlog), maxPieceBytes)]
 		segment := v1alpha1.JournalSegmentSpec{Previous: l.head, Data: pack(piece)}
-		if len(piece) == len(l.backlog) && len(segment.Data) <= maxTailBytes {
-			l.tail = segment.Data
+		if len(piece) == len(l.backlog) && len(segment.Data) <= min(maxTailBytes, maxCarriedBytes-l.carried) {
+			l.tail, l.carried = segment.Data, l.carried+len(segment.Data)
 			break
 		}
 		digest, bucket := digestOf(l.task.UID, segment), l.bucket
@@ -155,7 +166,7 @@ func (l *Log) seal(appended []byte) error {
 		if err != nil {
 			return refusal(err)
 		}
-		l.head, l.bucket, l.backlog = digest, bucket, l.backlog[len(piece):]
+		l.head, l.bucket, l.backlog, l.carried = digest, bucket, l.backlog[len(piece):], 0
 	}
 	l.backlog = nil
 	return nil
