@@ -15,7 +15,7 @@ import (
 )
 
 // bulk is most of the bytes of a task, and TrimTask would drop it anyway.
-var bulk = []string{"status.checkpoint.tail", "metadata.managedFields", "status.output", "status.result"}
+var bulk = []string{"status.checkpoint.tail", "metadata.managedFields", "status.output", "status.result", "status.usage"}
 
 // LeanTasks cuts the bulk out of the cache's lists and watches of tasks as they arrive. Otherwise client-go takes
 // several passes over every checkpoint of every replica, and at start holds all of them in memory at once.

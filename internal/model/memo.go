@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"sync"
 
 	"holdfast.dev/holdfast/internal/transcript"
 )
@@ -29,14 +30,10 @@ type Encoder interface {
 }
 
 // Encode returns the encoded history, which is valid until the next call, and the last message in it. It encodes only
-// what follows the first difference from the history before, and forgets the messages that have left. A nil Memo
-// encodes everything.
+// what follows the first difference from the history before, and forgets the messages that have left.
 func (m *Memo) Encode(encoder Encoder, history []*transcript.Message) (encoded []byte, last *transcript.Message) {
-	if m == nil {
-		m = &Memo{}
-	}
 	if m.encoder != encoder {
-		*m = Memo{encoder: encoder}
+		m.encoder, m.entries = encoder, slices.Delete(m.entries, 0, len(m.entries))
 	}
 	kept := 0
 	for kept < min(len(history), len(m.entries)) && m.entries[kept].message == history[kept] {
@@ -56,4 +53,21 @@ func (m *Memo) Encode(encoder Encoder, history []*transcript.Message) (encoded [
 		m.entries = append(m.entries, tail)
 	}
 	return m.encoded, tail.last
+}
+
+// scratch has the buffers of conversations that keep no Memo.
+var scratch = sync.Pool{New: func() any { return &Memo{} }}
+
+// Memoized calls encode with a request that has a Memo: its own, or else one that is lent for the call. That spares
+// growing a new buffer to the size of the history on every turn.
+func (r *Request) Memoized(encode func(*Request)) {
+	if r.Memo != nil {
+		encode(r)
+		return
+	}
+	lent := *r
+	lent.Memo, _ = scratch.Get().(*Memo)
+	encode(&lent)
+	lent.Memo.Encode(nil, nil) // It forgets the conversation.
+	scratch.Put(lent.Memo)
 }

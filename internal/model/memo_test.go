@@ -42,7 +42,7 @@ var _ = Describe("A memo", func() {
 
 	It("gives what encoding afresh gives, however history and origin change", func() {
 		rapid.Check(GinkgoT(), func(t *rapid.T) {
-			var memo, none *model.Memo = &model.Memo{}, nil
+			var memo model.Memo
 			var history []*transcript.Message
 			calls := 0
 			for range 20 {
@@ -52,11 +52,24 @@ var _ = Describe("A memo", func() {
 				encoder := tracer{rapid.SampledFrom([]string{"1", "1", "2"}).Draw(t, "origin"), &calls}
 
 				got, gotLast := memo.Encode(encoder, history)
-				want, wantLast := none.Encode(encoder, history)
+				want, wantLast := new(model.Memo).Encode(encoder, history)
 				if string(got) != string(want) || gotLast != wantLast {
 					t.Fatalf("got %q, want %q", got, want)
 				}
 			}
 		})
+	})
+
+	It("is lent to a request that has none, and keeps nothing of the one before", func() {
+		shared := user("x")
+		encoder, request := tracer{"a", new(0)}, &model.Request{}
+		for range 3 {
+			request.Memoized(func(lent *model.Request) {
+				encoded, _ := lent.Memo.Encode(encoder, []*transcript.Message{shared})
+				Expect(string(encoded)).To(Equal("ax;"))
+			})
+		}
+		Expect(*encoder.calls).To(Equal(3))
+		Expect(request.Memo).To(BeNil())
 	})
 })

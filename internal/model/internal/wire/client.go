@@ -77,7 +77,7 @@ func (c *client) generate(ctx context.Context, request *model.Request) (model.Re
 	if err != nil {
 		return model.Reply{}, err
 	}
-	address, body := c.protocol.Encode(request, access.URL)
+	address, body := c.encode(request, access.URL)
 	x := &exchange{client: c, request: request, access: access, address: address, body: bytes.NewReader(body), size: len(body)}
 
 	err = x.run(ctx)
@@ -95,4 +95,9 @@ func (c *client) generate(ctx context.Context, request *model.Request) (model.Re
 		return reply, &f
 	}
 	return reply, nil
+}
+
+func (c *client) encode(request *model.Request, base *url.URL) (address *url.URL, body []byte) {
+	request.Memoized(func(request *model.Request) { address, body = c.protocol.Encode(request, base) })
+	return address, body
 }

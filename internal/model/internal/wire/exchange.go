@@ -157,7 +157,7 @@ func (x *exchange) complete(request *http.Request) *http.Request {
 	request.Body, request.ContentLength = io.NopCloser(x.body), int64(x.size)
 	request.GetBody = func() (io.ReadCloser, error) {
 		again.Store(true)
-		_, body := x.protocol.Encode(x.request, x.access.URL)
+		_, body := x.encode(x.request, x.access.URL)
 		return io.NopCloser(bytes.NewReader(body)), nil
 	}
 	return request
