@@ -62,11 +62,19 @@ func (s situation) mendOverflow(mended *journal.Mended, m *plan.Model) {
 			keep = min(size/2, bytesOf(keptShare, m.Window))
 		}
 		mended.Remedy, mended.Amount = journal.Compact, s.history.Cut(keep)
+	case mended.Op == journal.OpModel:
+		mended.Fault.Message = s.whatCannotShrink() + mended.Fault.Message
 	case mended.Op == journal.OpSummary:
 		if piece, _ := s.nextPiece(m); min(len(piece), s.pieceLimit(m))/2 >= minPieceBytes {
 			mended.Remedy, mended.Amount = journal.SmallerPieces, min(len(piece), s.pieceLimit(m))/2
 		}
 	}
+}
+
+func (s situation) whatCannotShrink() string {
+	return fmt.Sprintf("nothing is left to compact beside the tools, the instructions (%d bytes), the prompt (%d), "+
+		"the summary (%d) and the list of writes (%d): ",
+		len(s.Plan.Instructions), len(s.Started.Prompt), len(s.history.Summary()), len(s.listWrites()))
 }
 
 func (s situation) pieceLimit(m *plan.Model) int {

@@ -69,6 +69,16 @@ var _ = Describe("Compaction", func() {
 		Expect(s.play()).To(HaveExactElements("main: ContextOverflow, Compact", "main: ContextOverflow, SkipLink", succeeded))
 	})
 
+	DescribeTable("fails, and says why, once the list of writes alone fills the window", func(known int) {
+		var s *stage
+		s = newStage(within(3000, func(*model.Request) line { return use("write", fmt.Sprintf(`{"page":%d}`, s.state.Steps)) }))
+		s.main().Window, s.Plan.Limits.Steps = known, 1000
+
+		Expect(s.play()).To(ContainElement("Failed ContextOverflow"))
+		Expect(s.state.Finished.Message).To(MatchRegexp(`nothing is left to compact .* the list of writes \(2\d{3}\)`))
+		Expect(len(s.requests)).To(BeNumerically("<", 3*s.state.Steps))
+	}, Entry("if that is known", 3000/transcript.BytesPerToken), Entry("if it is not", 0))
+
 	It("says so when the summarizer fails", func() {
 		s := newStage(script(page(1), fail(fault.ContextOverflow)))
 		s.models["summarizer"] = script(fail(fault.InvalidRequest))
