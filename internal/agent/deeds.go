@@ -64,8 +64,8 @@ func (s *State) bequeathDeeds(prefix string, keptSteps int) []journal.Deed {
 	return standing
 }
 
-// holdRepeat replays a brief that has been acted on. After a rewind, any other brief for that Agent may be the same in
-// other words, so a person decides.
+// holdRepeat replays a brief that has been acted on. After a rewind or the loss of a child, any other brief for that
+// Agent may be the same in other words, so a person decides.
 func (s situation) holdRepeat(p pending, brief string) Action {
 	agent := p.tool.Agent
 	if i := slices.IndexFunc(s.deeds, func(d deed) bool { return d.Agent == agent && d.Brief == brief && d.Result != nil }); i >= 0 {
@@ -76,19 +76,22 @@ func (s situation) holdRepeat(p pending, brief string) Action {
 				"If there is more to do, say what in a new brief. " + earlier.Note),
 		})}
 	}
-	unseen := slices.ContainsFunc(s.deeds, func(d deed) bool { return d.Agent == agent && d.Rewound })
+	unseen := slices.IndexFunc(s.deeds, func(d deed) bool { return d.Agent == agent && (d.Rewound || d.Lost) })
 	switch q := s.Desk.Find(p.op(), topicRepeat); {
-	case !unseen, q.Is(journal.Approve):
+	case unseen < 0, q.Is(journal.Approve):
 		return nil
 	case q.Open():
 		return Wait{s.Desk.Wait()}
 	case q != nil:
 		return Record(append(s.Desk.Close(p.op()), &journal.Returned{Call: p.ID, Note: declined(q.Verdict()), IsError: true}))
 	}
+	why := "the task was rewound past another, which it acted on"
+	if s.deeds[unseen].Lost {
+		why = "nothing shows which writes it made for an earlier one"
+	}
 	return s.ask(journal.Asked{
 		Subject: journal.Subject{Op: p.op(), Topic: topicRepeat}, Reason: journal.Repeat, Tool: p.Name, Args: p.args,
 		Choices: []journal.Choice{journal.Approve, journal.Deny},
-		Summary: fmt.Sprintf("The brief for the agent %s may be a repeat: the task was rewound past another, which it acted on. "+
-			"Approve starts it; Deny does not.", agent),
+		Summary: fmt.Sprintf("The brief for the agent %s may be a repeat: %s. Approve starts it; Deny does not.", agent, why),
 	})
 }

@@ -70,6 +70,14 @@ var _ = Describe("Delegation", func() {
 		Expect(s.heard()).To(And(ContainSubstring("replay"), ContainSubstring("may have had partial effect")))
 	})
 
+	It("asks about a reworded brief once a child is lost", func() {
+		s := newStage(script(brief, use("clerk", `{"brief":"Do file it."}`)))
+		s.play()
+		s.append(open(s).Lost("was deleted")...)
+
+		Expect(s.play()).To(HaveExactElements("asked Repeat"))
+	})
+
 	Context("after a rewind", func() {
 		var source *stage
 		rewind := func(from *stage, lines ...line) *stage {
