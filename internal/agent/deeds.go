@@ -89,9 +89,13 @@ func (s situation) holdRepeat(p pending, brief string) Action {
 	if s.deeds[unseen].Lost {
 		why = "nothing shows which writes it made for an earlier one"
 	}
+	return s.askAboutRepeat(p, topicRepeat,
+		fmt.Sprintf("The brief for the agent %s may be a repeat: %s. Approve starts it; Deny does not.", agent, why))
+}
+
+func (s situation) askAboutRepeat(p pending, topic, summary string) Action {
 	return s.ask(journal.Asked{
-		Subject: journal.Subject{Op: p.op(), Topic: topicRepeat}, Reason: journal.Repeat, Tool: p.Name, Args: p.args,
-		Choices: []journal.Choice{journal.Approve, journal.Deny},
-		Summary: fmt.Sprintf("The brief for the agent %s may be a repeat: %s. Approve starts it; Deny does not.", agent, why),
+		Subject: journal.Subject{Op: p.op(), Topic: topic}, Reason: journal.Repeat, Tool: p.Name, Args: p.args,
+		Choices: []journal.Choice{journal.Approve, journal.Deny}, Summary: summary,
 	})
 }

@@ -78,6 +78,26 @@ var _ = Describe("Delegation", func() {
 		Expect(s.play()).To(HaveExactElements("asked Repeat"))
 	})
 
+	DescribeTable("guards a write of the parent's in a grandchild", func(recipe journal.Recipe, again, want string) {
+		cast := func(above *stage, lines ...line) *stage {
+			s := newStage(script(lines...))
+			recipe.Name, recipe.Effect = "write", journal.Write
+			if s.Plan.Tools.ByName["write"].Recipe = &recipe; above != nil {
+				above.play()
+				s.Plan.FamilyWrites = open(above).FamilyWrites()
+			}
+			return s
+		}
+		parent := cast(nil, use("write", `{"page":1}`), brief)
+
+		Expect(cast(cast(parent, brief), use("write", again), say("Done.")).play()).To(HaveExactElements(want))
+	},
+		Entry("by asking about the same arguments", journal.Recipe{Repeat: journal.Replay}, `{ "page": 1 }`, "asked Repeat"),
+		Entry("but not about others", journal.Recipe{Repeat: journal.Replay}, `{"page":2}`, succeeded),
+		Entry("unless it may be repeated", journal.Recipe{Repeat: journal.Run}, `{"page":1}`, succeeded),
+		Entry("unless a business key does", journal.Recipe{Repeat: journal.Replay, BusinessKey: "args.page"}, `{"page":1}`, succeeded),
+	)
+
 	Context("after a rewind", func() {
 		var source *stage
 		rewind := func(from *stage, lines ...line) *stage {

@@ -31,6 +31,9 @@ func (s situation) write(t *turn, p pending) Action {
 		AskWith: func() []journal.Asked { return s.laterApprovals(t, p) },
 	}
 	if len(result.standIns) == 0 {
+		if action := s.holdFamilyRepeat(p, order.Job); action != nil {
+			return action
+		}
 		return Write{order}
 	}
 	id := result.standIns[len(result.standIns)-1]

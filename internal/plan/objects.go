@@ -5,6 +5,9 @@ import "holdfast.dev/holdfast/api/v1alpha1"
 // LineageAnnotation lists the Agents of a child's ancestors, apart by commas.
 const LineageAnnotation = "holdfast.dev/lineage"
 
+// FamilyWritesAnnotation lists a child's FamilyWrites, apart by spaces.
+const FamilyWritesAnnotation = "holdfast.dev/family-writes"
+
 // The reasons of a Problem.
 const (
 	ReasonNotFound    = "ReferenceNotFound"

@@ -44,7 +44,9 @@ type Task struct {
 	Suspended bool
 	// Lineage has the Agent of each task from the first down to this one, or "" for a task without one.
 	Lineage []string
-	Router  Router
+	// FamilyWrites identify the writes of a child's ancestors, and of their earlier children, that stood when it was made.
+	FamilyWrites []string
+	Router       Router
 	// Sources are the objects that the plan was made from. A change in one wakes the task.
 	Sources []v1alpha1.ObjectVersion
 }

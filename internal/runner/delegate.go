@@ -75,6 +75,9 @@ func (r *run) createChild(ctx context.Context, d agent.Delegate) error {
 		},
 		Spec: v1alpha1.AgentTaskSpec{Prompt: d.Brief, AgentRef: &v1alpha1.Ref{Name: d.Agent}},
 	}
+	if writes := d.FamilyWrites(); len(writes) > 0 {
+		child.Annotations[plan.FamilyWritesAnnotation] = strings.Join(writes, " ")
+	}
 	r.passOnLimits(ctx, d, child, r.Clock.Now().Truncate(time.Second))
 	if input := r.state.Started.Input; input != nil {
 		child.Spec.Input = &apiextensionsv1.JSON{Raw: input}

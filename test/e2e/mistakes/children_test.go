@@ -111,6 +111,23 @@ var _ = withOperator("A child", func() {
 		Expect(lastRequest(boss).Last().Text).To(And(ContainSubstring("replay"), HaveSuffix("Refunded.")))
 	})
 
+	DescribeTable("asks before it repeats an earlier child's write for a reworded brief", func(choice v1alpha1.Choice, sent int) {
+		w.Put("Tool", "unkeyed", `providerRef: {name: payments}, http: {method: POST, path: /refunds}, `+byOrder)
+		w.Put("Agent", "careless", on("worker")+`, tools: [{toolRef: {name: unkeyed}}]`)
+		boss.SetAnswer(llm.Script(llm.Use("careless", `{"brief":"Refund A-1."}`), llm.Use("careless", `{"brief":"Pay A-1 back."}`), llm.Say("Done.")))
+		worker.SetAnswer(llm.Script(llm.Use("unkeyed", `{"order":"A-1"}`), llm.Say("Refunded.")))
+		parent := w.Run("parent", ask+`, tools: [{agentRef: {name: careless}}]`)
+
+		var second v1alpha1.AgentTask
+		Eventually(tasks).Should(ContainElement(HaveField("Spec.Prompt", "Pay A-1 back."), &second))
+		question := w.Task(second.Name).Asks(journal.Repeat)
+		Expect(books.Requests(payments.CreateRefund)).To(HaveLen(1))
+		w.Task(second.Name).Decide(question, choice)
+
+		parent.Succeeds()
+		Expect(books.Requests(payments.CreateRefund)).To(HaveLen(sent))
+	}, Entry(nil, v1alpha1.ChoiceDeny, 1), Entry(nil, v1alpha1.ChoiceApprove, 2))
+
 	It("follows a cancel", func() {
 		parent, child := stuck(ask + useClerk)
 

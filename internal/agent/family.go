@@ -1,0 +1,56 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+
+	"holdfast.dev/holdfast/internal/journal"
+	"holdfast.dev/holdfast/internal/toolcall"
+)
+
+// topicFamilyRepeat differs from the ledger's own topic, so that an answer to one does not pass for the other.
+const topicFamilyRepeat = "family-repeat"
+
+func fingerprint(job journal.Job) string { return toolcall.Digest(job.Tool, string(job.Args))[:16] }
+
+// needsGuard is false for a write that may be repeated, and for one whose Receipt guards it across tasks.
+func needsGuard(recipe *journal.Recipe) bool {
+	return recipe.Repeat != journal.Run && recipe.BusinessKey == ""
+}
+
+// standingWrites are the fingerprints of the writes that only this task's ledger guards against a repeat.
+func (s *State) standingWrites() []string {
+	var prints []string
+	for _, r := range s.Ledger.Records {
+		if r.Job.Purpose == journal.ForModel && r.Stands() && needsGuard(r.Recipe) {
+			prints = append(prints, fingerprint(r.Job))
+		}
+	}
+	return prints
+}
+
+// FamilyWrites are the writes that the child must not repeat unasked, although its ledger will not have them.
+func (d Delegate) FamilyWrites() []string {
+	prints := append(d.s.standingWrites(), d.s.Plan.FamilyWrites...)
+	slices.Sort(prints)
+	return slices.Compact(prints)
+}
+
+// holdFamilyRepeat asks before a child makes a write that an ancestor or an earlier child has made. The ledger acts on
+// the answer, and on any repeat of the child's own write.
+func (s situation) holdFamilyRepeat(p pending, job journal.Job) Action {
+	if len(s.Plan.FamilyWrites) == 0 || !needsGuard(p.tool.Recipe) {
+		return nil
+	}
+	if own := fingerprint(job); !slices.Contains(s.Plan.FamilyWrites, own) || slices.Contains(s.standingWrites(), own) {
+		return nil
+	}
+	switch q := s.Desk.Find(job.ID, topicFamilyRepeat); {
+	case q.Open():
+		return Wait{s.Desk.Wait()}
+	case q != nil:
+		return nil
+	}
+	return s.askAboutRepeat(p, topicFamilyRepeat, fmt.Sprintf("The call of %s may be a repeat: a task above this one, or an "+
+		"earlier child, made it with the same arguments. Approve sends it as a new operation; Deny does not.", job.Tool))
+}
