@@ -34,7 +34,7 @@ func Model(status int, header http.Header, body []byte, now time.Time) *fault.Fa
 	}
 	f := &fault.Fault{StatusCode: status, RequestID: RequestID(header), NotApplied: refused(status)}
 	if f.RequestID == "" {
-		f.RequestID = excerpt(r.requestID, maxRequestIDBytes)
+		f.RequestID = wholeID(r.requestID)
 	}
 
 	f.RetryAfter = statedWait(header, r, now)
@@ -87,11 +87,19 @@ var requestIDHeaders = []string{
 // RequestID returns the server's own id for a request, if its headers give one.
 func RequestID(header http.Header) string {
 	for _, name := range requestIDHeaders {
-		if id := header.Get(name); id != "" {
-			return excerpt(id, maxRequestIDBytes)
+		if id := wholeID(header.Get(name)); id != "" {
+			return id
 		}
 	}
 	return ""
+}
+
+// wholeID drops an id that is too long. Part of one finds no request, and part of an echoed credential is not redacted.
+func wholeID(id string) string {
+	if id = strings.ToValidUTF8(strings.TrimSpace(id), "\uFFFD"); len(id) > maxRequestIDBytes {
+		return ""
+	}
+	return id
 }
 
 // modelStatuses are the statuses that say more than their first digit. Some are a vendor's or a proxy's own.

@@ -27,7 +27,8 @@ var modelWording = wording{
 		"responsible aipolicy", "content moderation", "moderation blocked", "requires moderation", "was flagged",
 		"been flagged", "flagged as", "flagged for", "flagged by", "safety system", "safety check", "safety filter",
 		"safety reasons", "safety policy", "content safety", "prohibited content", "violat*usage polic",
-		"violat*usage guideline", "content violat", "cyber policy", "guardrail intervened", "violated guardrail",
+		"violat*usage guideline", "content violat", "cyber policy", "bio policy", "misalignment policy",
+		"guardrail intervened", "violated guardrail",
 		"blocked by*guardrail", "data inspection failed", "inappropriate content", "content exists risk",
 		"considered high risk", "sensitive content", "sensitive word", "sensitive information", "new sensitive",
 		"sensitive content detected", "content blocked", "prompt*was blocked", "unsafe content", "censorship", "code 1301 ",
@@ -121,7 +122,7 @@ var modelWording = wording{
 		"only supported in v1 responses", "supported api model names", "must be verified to use the model", "model not open",
 		"function cannot be invoked", "endpoint is paused", "model access is denied",
 		"location is not supported", "unsupported country", "territory not supported", "not available in your region",
-		"not available in your country", "code 1211 ", "模型不存在", "模型*下线", "无可用渠道", "不支持*模型",
+		"not available in your country", "data residency mismatch", "code 1211 ", "模型不存在", "模型*下线", "无可用渠道", "不支持*模型",
 	}},
 	{class: fault.Unauthorized, except: []int{429}, phrases: []string{
 		"invalid*api key", "incorrect api key", "wrong api key", "api key*invalid", "api key not valid", "api key*expired",

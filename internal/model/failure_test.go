@@ -57,6 +57,12 @@ var _ = Describe("A failure", func() {
 			}
 		})
 
+		It("has no part of a credential as the request's id", func() {
+			header := http.Header{"X-Request-Id": {strings.Repeat(secret, 20)}}
+			_, err := r.generate(llm.Answer{Response: &llm.Response{Status: http.StatusUnauthorized, Header: header}}, r.request())
+			Expect(fault.From(err).RequestID).NotTo(ContainSubstring("sk-"))
+		})
+
 		It("is the cause of a cancellation, or a Timeout", func() {
 			interrupt := func(cause error) error {
 				ctx, cancel := context.WithCancelCause(context.Background())

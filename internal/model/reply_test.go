@@ -137,3 +137,13 @@ var _ = DescribeTable("A Responses reply of 20 tokens that calls itself complete
 	Entry("is whole with a token to spare", 21, "", false),
 	Entry("is whole if the server took no notice of the budget", 16, "", false),
 )
+
+var _ = DescribeTable("A Responses reply that is incomplete", func(reason string, class fault.Class) {
+	r := newRig(responsesVendor, model.Options{})
+	_, err := r.generate(raw(`{"status":"incomplete","incomplete_details":{"reason":"`+reason+`"},"output":[]}`), r.request())
+	Expect(err).To(beFault(class))
+},
+	Entry(nil, "max_output_tokens", fault.Truncated),
+	Entry(nil, "max_messages", fault.Truncated),
+	Entry(nil, "content_filter", fault.ContentPolicy),
+)

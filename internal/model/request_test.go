@@ -65,6 +65,15 @@ var _ = Describe("A request", func() {
 			Expect(r.send(request)).To(And(HaveField("ToolsForbidden", true), HaveField("Tools", HaveLen(1))))
 		})
 
+		It("drops a parameter that demands a call when it has no tools", func() {
+			request := r.request()
+			request.Tools, request.Parameters = nil, json.RawMessage(`{"tool_choice":"required"}`)
+			if v.name == "Gemini" {
+				request.Parameters = json.RawMessage(`{"toolConfig":{"functionCallingConfig":{"mode":"required"}}}`)
+			}
+			Expect(r.send(request).Body).NotTo(ContainSubstring("required"))
+		})
+
 		It("has no empty message, and does not end with the assistant", func() {
 			say := func(text string) *transcript.Message {
 				return &transcript.Message{Role: transcript.Assistant, Text: text}
@@ -129,6 +138,7 @@ var _ = Describe("A request", func() {
 		Entry("reasoning over Responses", responsesVendor, nil),
 		Entry("thinking", anthropicVendor, nil),
 		Entry("no sampling", anthropicVendor.at(anthropicVendor.url, "claude-opus-4-7"), nil),
+		Entry("no sampling on Gemini", geminiVendor.at(geminiVendor.url, "gemini-4-pro"), nil),
 		Entry("a narrower range", anthropicVendor.at(anthropicVendor.url, "claude-haiku-4-5"), new(1.0)),
 	)
 

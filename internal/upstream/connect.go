@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
@@ -54,7 +55,11 @@ func connectionOf(provider *v1alpha1.Provider) connection {
 		config.URL = cmp.Or(string(spec.URL), defaults.url)
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Headers)) {
-		config.Headers = append(config.Headers, outbound.Header{Name: name, Value: string(spec.Headers[name])})
+		value := string(spec.Headers[name])
+		if spec.Protocol == v1alpha1.ProtocolAnthropic && strings.EqualFold(name, anthropic.BetaHeader) {
+			value += "," + anthropic.BindingBeta // A Provider's header replaces the adapter's.
+		}
+		config.Headers = append(config.Headers, outbound.Header{Name: name, Value: value})
 	}
 	auth := ptr.Deref(spec.Auth, v1alpha1.Auth{})
 	if auth.SecretKeyRef != nil {

@@ -16,6 +16,7 @@ import (
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/classify"
 	"holdfast.dev/holdfast/internal/model"
+	"holdfast.dev/holdfast/internal/model/anthropic"
 	"holdfast.dev/holdfast/internal/outbound"
 	"holdfast.dev/holdfast/internal/tool"
 	"holdfast.dev/holdfast/internal/tool/mcptool"
@@ -108,7 +109,7 @@ func (u *Upstream) Probe(ctx context.Context, path string) error {
 		return errors.New("healthCheck.path makes no valid address") // The error itself would quote a secret URL.
 	}
 	if u.connection.Protocol == v1alpha1.ProtocolAnthropic {
-		request.Header.Set("Anthropic-Version", "2023-06-01")
+		request.Header.Set("Anthropic-Version", anthropic.Version)
 	}
 	response, err := access.Client.Do(request)
 	if err != nil {
@@ -125,7 +126,9 @@ func (u *Upstream) Probe(ctx context.Context, path string) error {
 	if u.Models != nil {
 		classifier = classify.Model
 	}
-	return classifier(response.StatusCode, response.Header, []byte(access.Redact(string(body))), u.registry.Clock.Now())
+	f := classifier(response.StatusCode, response.Header, []byte(access.Redact(string(body))), u.registry.Clock.Now())
+	f.RequestID = access.Redact(f.RequestID)
+	return f
 }
 
 func (u *Upstream) close() {

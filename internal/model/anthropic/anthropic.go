@@ -18,13 +18,19 @@ import (
 	"holdfast.dev/holdfast/internal/outbound"
 )
 
-// DefaultURL is Anthropic's own address.
-const DefaultURL = "https://api.anthropic.com"
+const (
+	// DefaultURL is Anthropic's own address.
+	DefaultURL = "https://api.anthropic.com"
+	// Version is the version of the API that bodies are written for. It is older than the SDK's, which refuses a
+	// temperature and which compatible servers and gateways may not speak.
+	Version = "2023-06-01"
+	// BetaHeader lists the beta features that a request uses. Of them this adapter needs BindingBeta.
+	BetaHeader  = "Anthropic-Beta"
+	BindingBeta = sdk.AnthropicBetaThinkingBindingControls2026_08_01
+)
 
 const (
 	path = "v1/messages"
-	// version is the version of the API that bodies are written for. Compatible servers and gateways speak it too.
-	version = "2023-06-01"
 	// cacheMark asks for everything up to its block to be cached.
 	cacheMark = `,"cache_control":{"type":"ephemeral"}`
 )
@@ -40,7 +46,7 @@ func New(source outbound.Source, options model.Options) model.Client {
 		option.WithoutEnvironmentDefaults(),
 		option.WithoutOpenTelemetry(),
 		option.WithMaxRetries(0),
-		option.WithHeader("anthropic-version", version),
+		option.WithHeader("anthropic-version", Version),
 	)
 	return wire.NewClient(protocol{client: &client, stream: options.Stream}, source, options)
 }
@@ -50,9 +56,13 @@ type protocol struct {
 	stream bool
 }
 
-func (p protocol) Post(ctx context.Context, via wire.Doer) (*http.Response, error) {
+func (p protocol) Post(ctx context.Context, request *model.Request, via wire.Doer) (*http.Response, error) {
+	options := []option.RequestOption{option.WithHTTPClient(via)}
+	if thinkingFor(request).bound != "" {
+		options = append(options, option.WithHeader(BetaHeader, BindingBeta))
+	}
 	var response *http.Response
-	err := p.client.Post(ctx, path, nil, &response, option.WithHTTPClient(via))
+	err := p.client.Post(ctx, path, nil, &response, options...)
 	return response, err
 }
 
@@ -62,7 +72,7 @@ func (protocol) NewDecoder(_ *model.Request, draft *wire.Draft) wire.Decoder {
 
 func (p protocol) Encode(request *model.Request, base *url.URL) (*url.URL, []byte) {
 	parameters := gjson.ParseBytes(request.Parameters)
-	thinking := thinkingFor(request, parameters.Get("thinking"))
+	thinking := thinkingFor(request)
 
 	var body wire.Object
 	body.Text("model", request.Model)
@@ -76,6 +86,8 @@ func (p protocol) Encode(request *model.Request, base *url.URL) (*url.URL, []byt
 	body.Int("max_tokens", budget)
 	if thinking.suspended {
 		body.Reserve("thinking")
+	} else if thinking.bound != "" {
+		body.Raw("thinking", thinking.bound)
 	}
 	isClaude := strings.Contains(request.Model, "claude-")
 	if request.Temperature != nil && !thinking.on && (!isClaude || takesTemperature.MatchString(request.Model)) {
@@ -99,7 +111,7 @@ func (p protocol) Encode(request *model.Request, base *url.URL) (*url.URL, []byt
 
 	body.Merge(parameters)
 
-	history, _ := wire.History(request, encoder{origin: request.Origin, dropThinking: thinking.suspended})
+	history, _ := wire.History(request, encoder{origin: request.Origin, dropThinking: thinking.dropBlocks})
 	// The last block is opened again to take the mark, so that the next turn reads this one from the cache.
 	return address(base), body.Body("messages", history[:len(history)-1], cacheMark+"}]}")
 }

@@ -25,6 +25,8 @@ const DefaultURL = "https://generativelanguage.googleapis.com"
 var (
 	versionInPath = regexp.MustCompile(`/v\d+((alpha|beta)\d*)?(/|$)`)
 	takesSchemas  = regexp.MustCompile(`gemini-(2\.5|[3-9]|[a-z-]+-latest)`)
+	// Google has deprecated the temperature, and announced that generations after the third refuse it.
+	refusesTemperature = regexp.MustCompile(`gemini-[4-9]`)
 )
 
 // New returns a client of the provider that source leads to.
@@ -34,7 +36,7 @@ func New(source outbound.Source, options model.Options) model.Client {
 
 type protocol struct{ stream bool }
 
-func (protocol) Post(ctx context.Context, via wire.Doer) (*http.Response, error) {
+func (protocol) Post(ctx context.Context, _ *model.Request, via wire.Doer) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, DefaultURL, nil)
 	if err != nil {
 		return nil, err
@@ -93,7 +95,7 @@ func (p protocol) address(base *url.URL, name string) *url.URL {
 
 func generationConfig(request *model.Request, given gjson.Result, hasTools bool) *wire.Object {
 	config := &wire.Object{}
-	if request.Temperature != nil {
+	if request.Temperature != nil && !refusesTemperature.MatchString(request.Model) {
 		config.Float("temperature", *request.Temperature)
 	}
 	if request.MaxOutputTokens > 0 {

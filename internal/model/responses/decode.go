@@ -15,6 +15,7 @@ var outcomes = map[string]fault.Class{
 	"completed":         wire.Answered,
 	"max_output_tokens": fault.Truncated,
 	"max_tokens":        fault.Truncated,
+	"max_messages":      fault.Truncated,
 	"content_filter":    fault.ContentPolicy,
 	"failed":            fault.ServerError,
 	"cancelled":         fault.ServerError,

@@ -65,6 +65,8 @@ func (p protocol) Encode(request *model.Request, base *url.URL) (*url.URL, []byt
 		if !callable {
 			body.Raw("tool_choice", `"none"`)
 		}
+	} else {
+		body.Reserve("tool_choice")
 	}
 	text.Merge(parameters.Get("text"))
 	if format := gpt.OutputFormat(request, base); format != "" {

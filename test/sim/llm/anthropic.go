@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,11 @@ const (
 	statusOverloaded  = 529
 	minThinkingBudget = 1024
 	maxCacheMarks     = 4
+	bindingBeta       = "thinking-binding-controls-2026-08-01"
 )
+
+// bindsThinking matches the simulated models that tie a thinking block to all that came before it.
+var bindsThinking = regexp.MustCompile(`^claude-[a-z]+-5-[1-9]$`)
 
 // anthropic is Anthropic's Messages API.
 type anthropic struct{}
@@ -30,6 +35,7 @@ func (a anthropic) decode(r *Request, body gjson.Result, _ Profile) error {
 	}
 	mode, budget := fields["thinking"].Get("type").Str, int(fields["thinking"].Get("budget_tokens").Int())
 	r.Thinking = mode != "" && mode != "disabled"
+	binding := fields["thinking"].Get("block_binding")
 
 	switch {
 	case r.Header.Get("Anthropic-Version") == "":
@@ -40,6 +46,8 @@ func (a anthropic) decode(r *Request, body gjson.Result, _ Profile) error {
 		return errors.New("temperature: must be from 0 to 1, and 1 with thinking")
 	case mode == "enabled" && (budget < minThinkingBudget || budget >= r.MaxOutputTokens):
 		return errors.New("thinking.budget_tokens: must be at least 1024 and below max_tokens")
+	case binding.Exists() && (mode != "adaptive" && mode != "enabled" || !strings.Contains(r.Header.Get("Anthropic-Beta"), bindingBeta)):
+		return errors.New("thinking.block_binding: extra inputs are not permitted")
 	case strings.Count(r.Body, `"cache_control":`) > maxCacheMarks:
 		return errors.New("at most 4 blocks may have cache_control")
 	}
@@ -47,7 +55,7 @@ func (a anthropic) decode(r *Request, body gjson.Result, _ Profile) error {
 		return err
 	}
 	for index, message := range fields["messages"].ForEach {
-		if err := a.decodeMessage(r, message); err != nil {
+		if err := a.decodeMessage(r, message, binding.Get("prefix_mismatch_behavior").Str == "drop_block"); err != nil {
 			return fmt.Errorf("messages.%d: %w", index.Int(), err)
 		}
 	}
@@ -74,7 +82,24 @@ func (anthropic) checkLoop(r *Request, mode string) error {
 	return nil
 }
 
-func (anthropic) decodeMessage(r *Request, message gjson.Result) error {
+// signThinking signs thinking that follows the given messages. Its second half is the tie to them, if there is one.
+func signThinking(r *Request, before []Message, thinking string) (signature, tie string) {
+	if !bindsThinking.MatchString(r.Model) {
+		return sign(r, thinking), ""
+	}
+	prefix := fmt.Append(nil, r.Instructions, r.Tools)
+	for _, m := range before {
+		prefix = fmt.Append(prefix, m.Role, m.Text, m.Calls)
+	}
+	return sign(r, thinking), sign(r, string(prefix))
+}
+
+func (r *reply) thinkingSignature() string {
+	signature, tie := signThinking(r.request, r.request.Messages, r.Thinking)
+	return signature + tie
+}
+
+func (anthropic) decodeMessage(r *Request, message gjson.Result, dropUntied bool) error {
 	role, content := Role(message.Get("role").Str), message.Get("content")
 	if content.Type == gjson.String {
 		content = gjson.Parse(`[{"type":"text","text":` + content.Raw + `}]`)
@@ -94,10 +119,14 @@ func (anthropic) decodeMessage(r *Request, message gjson.Result) error {
 			r.assistant().Text += block["text"].Str
 		case kind == "thinking" && role == Assistant:
 			m := r.assistant()
-			if block["signature"].Str != sign(r, block["thinking"].Str) || i > 0 && !m.Signed {
+			signature, tie := signThinking(r, r.Messages[:len(r.Messages)-1], block["thinking"].Str)
+			givenTie, genuine := strings.CutPrefix(block["signature"].Str, signature)
+			if !genuine || i > 0 && !m.Signed {
 				return errors.New("invalid signature in thinking block, or the block is out of place")
 			}
-			m.Signed = true
+			if m.Signed = givenTie == tie; !m.Signed && !dropUntied {
+				return errors.New("invalid signature in thinking block: the block is bound to a different conversation")
+			}
 		case kind == "redacted_thinking" && role == Assistant:
 			r.assistant().Signed = true
 		case kind == "tool_use" && role == Assistant:
@@ -122,7 +151,7 @@ func (anthropic) decodeMessage(r *Request, message gjson.Result) error {
 func (anthropic) blocks(r *reply) []object {
 	blocks := []object{}
 	if r.Thinking != "" {
-		blocks = append(blocks, object{"type": "thinking", "thinking": r.Thinking, "signature": sign(r.request, r.Thinking)})
+		blocks = append(blocks, object{"type": "thinking", "thinking": r.Thinking, "signature": r.thinkingSignature()})
 	}
 	if r.Text != "" {
 		blocks = append(blocks, object{"type": "text", "text": r.Text})
@@ -173,7 +202,7 @@ func (a anthropic) events(r *reply) []string {
 		index++
 	}
 	if r.Thinking != "" {
-		signature := object{"type": "signature_delta", "signature": sign(r.request, r.Thinking)}
+		signature := object{"type": "signature_delta", "signature": r.thinkingSignature()}
 		block(object{"type": "thinking", "thinking": "", "signature": ""}, "thinking_delta", "thinking", r.Thinking, signature)
 	}
 	if r.Text != "" {

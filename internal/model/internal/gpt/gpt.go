@@ -30,7 +30,7 @@ func NewEndpoint(path string) Endpoint {
 }
 
 // Post implements that part of wire.Protocol.
-func (e Endpoint) Post(ctx context.Context, via wire.Doer) (*http.Response, error) {
+func (e Endpoint) Post(ctx context.Context, _ *model.Request, via wire.Doer) (*http.Response, error) {
 	var response *http.Response
 	err := e.client.Post(ctx, e.path, nil, &response, option.WithHTTPClient(via))
 	return response, err

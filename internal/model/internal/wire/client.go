@@ -23,7 +23,7 @@ type Protocol interface {
 	// Encode returns the address and the body of a request to the provider at base.
 	Encode(request *model.Request, base *url.URL) (*url.URL, []byte)
 	// Post sends a request through via, which supplies the address and the body.
-	Post(ctx context.Context, via Doer) (*http.Response, error)
+	Post(ctx context.Context, request *model.Request, via Doer) (*http.Response, error)
 	// NewDecoder starts on the reply to a request.
 	NewDecoder(request *model.Request, draft *Draft) Decoder
 }

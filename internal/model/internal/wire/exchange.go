@@ -55,7 +55,7 @@ func (x *exchange) run(ctx context.Context) error {
 	if x.options.Stream {
 		return x.runStream(ctx)
 	}
-	response, err := x.protocol.Post(ctx, x)
+	response, err := x.protocol.Post(ctx, x.request, x)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (x *exchange) runStream(ctx context.Context) error {
 		heard = func() { watchdog.Reset(idle) }
 	}
 
-	response, err := x.protocol.Post(ctx, x)
+	response, err := x.protocol.Post(ctx, x.request, x)
 	if err == nil {
 		defer func() { _ = response.Body.Close() }()
 		heard()

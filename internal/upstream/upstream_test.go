@@ -1,0 +1,68 @@
+package upstream_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/clock"
+
+	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/fault"
+	"holdfast.dev/holdfast/internal/model"
+	"holdfast.dev/holdfast/internal/outbound"
+	"holdfast.dev/holdfast/internal/tool"
+	"holdfast.dev/holdfast/internal/upstream"
+	"holdfast.dev/holdfast/test/sim/llm"
+	"holdfast.dev/holdfast/test/sim/mcpserver"
+)
+
+var _ = Describe("A Provider's clients", func() {
+	var registry *upstream.Registry
+	BeforeEach(func() {
+		registry = &upstream.Registry{Rules: outbound.Rules{AllowLoopback: true}, Clock: clock.RealClock{}}
+	})
+	provide := func(protocol v1alpha1.Protocol, handler http.Handler, query string) *v1alpha1.Provider {
+		server := httptest.NewServer(handler)
+		DeferCleanup(server.Close)
+		return &v1alpha1.Provider{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "one", Name: "provider"},
+			Spec:       v1alpha1.ProviderSpec{Protocol: protocol, URL: v1alpha1.URL(server.URL + query)},
+		}
+	}
+
+	It("share no session with its twin in another namespace", func(ctx SpecContext) {
+		server := mcpserver.New(mcpserver.Options{Revision: "2025-11-25"}, mcpserver.Tool{Name: "get"})
+		DeferCleanup(server.Close)
+		one := provide(v1alpha1.ProtocolMCP, server, "")
+		two := one.DeepCopy()
+		two.Namespace = "two"
+
+		for _, provider := range []*v1alpha1.Provider{one, two, one} {
+			Expect(registry.Of(provider).Tools.Send(ctx, tool.Request{MCP: &tool.MCPRequest{Name: "get", Arguments: []byte("{}")}})).Error().NotTo(HaveOccurred())
+		}
+
+		Expect(server.Sessions()).To(Equal(2))
+	})
+
+	It("keep a credential out of a health check's fault", func(ctx SpecContext) {
+		provider := provide(v1alpha1.ProtocolHTTP, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("X-Request-Id", r.FormValue("key"))
+			http.Error(w, r.FormValue("key"), http.StatusBadGateway)
+		}), "?key=sk-hush-0123456789")
+
+		Expect(fault.From(registry.Of(provider).Probe(ctx, "/health"))).To(And(HaveField("Message", "[redacted]"), HaveField("RequestID", "[redacted]")))
+	})
+
+	It("send Anthropic the Provider's beta features beside their own", func(ctx SpecContext) {
+		server := llm.New(llm.Config{Record: true}, llm.Always(llm.Say("Done.")))
+		provider := provide(v1alpha1.ProtocolAnthropic, server, "")
+		provider.Spec.Headers = map[string]v1alpha1.HeaderValue{"anthropic-beta": "fast-mode-2026-02-01"}
+
+		Expect(registry.Of(provider).Models.Generate(ctx, &model.Request{Model: "claude-opus-5-5"})).Error().NotTo(HaveOccurred())
+
+		Expect(server.Requests()[0].Header.Get("Anthropic-Beta")).To(HavePrefix("fast-mode-2026-02-01,"))
+	})
+})
