@@ -38,6 +38,13 @@ var _ = Describe("Binding", func() {
 		Entry(nil, "{/a,b}{.ext}", `{"a":"x","b":"y","ext":"json"}`, "/x/y.json"),
 	)
 
+	It("refuses a form that its nesting makes larger than the limit", func() {
+		binding := route("POST", "/o")
+		binding.HTTP.Form = true
+		args := `{"` + strings.Repeat("n", 64<<10) + `":[` + strings.Repeat("1,", 64) + `1]}`
+		Expect(binding.Request([]byte(args), "")).Error().To(MatchError(ContainSubstring("more than 4194304 bytes")))
+	})
+
 	DescribeTable("refuses arguments that would leave their place", func(path, args, why string) {
 		Expect(route("GET", path).Request([]byte(args), "")).Error().To(MatchError(ContainSubstring(why)))
 	},

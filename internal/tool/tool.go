@@ -94,11 +94,6 @@ func (b Binding) Keyed() bool {
 	return b.KeyHeader != "" || b.KeyArgument != "" || b.KeyMeta != ""
 }
 
-// Lister is a Client whose server can describe its tools.
-type Lister interface {
-	List(ctx context.Context) ([]Description, error)
-}
-
 // Description is a tool as its server describes it.
 type Description struct {
 	Name         string

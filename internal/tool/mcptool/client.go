@@ -23,7 +23,7 @@ import (
 	"holdfast.dev/holdfast/internal/version"
 )
 
-// Client is the tool.Client and tool.Lister of one provider. All its calls share one session.
+// Client is the tool.Client of one provider. All its calls share one session.
 type Client struct {
 	source outbound.Source
 	clock  clock.PassiveClock

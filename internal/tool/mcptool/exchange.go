@@ -22,6 +22,8 @@ const sessionHeader = "Mcp-Session-Id"
 type exchange struct {
 	access         *outbound.Access
 	keyHeader, key string
+	// cursor is the JSON that takes the place of nextPage, and ownTools the JSON of the tools on headerPage.
+	cursor, ownTools string
 
 	posted bool
 	// failure is a fault or a staleSessionError.
@@ -67,7 +69,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	method, id := gjson.GetBytes(body, "method").Str, gjson.GetBytes(body, "id")
 	if method == "tools/list" {
-		body = bytes.Replace(body, []byte(emptyCursor), nil, 1)
+		body = bytes.Replace(body, []byte(`"`+nextPage+`"`), []byte(x.cursor), 1)
 	}
 	setBody(request, body)
 	if !id.Exists() {
@@ -78,23 +80,29 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set(x.keyHeader, x.key)
 	}
 	x.posted = true
+	if x.ownTools != "" {
+		return sdkReply(id.Raw, `{"tools":`+x.ownTools+`}`, nil), nil
+	}
 	header, err := t.call(x, request, id.Raw)
 	if x.failure = err; err != nil {
 		return nil, err
 	}
-	result := x.result.Raw
-	header = http.Header{"Content-Type": {"application/json"}, sessionHeader: header.Values(sessionHeader)}
 	switch method {
 	case "tools/call":
-		result = `{"content":[]}`
-		header.Del(sessionHeader)
+		return sdkReply(id.Raw, `{"content":[]}`, nil), nil
 	case "tools/list":
 		// Without its hints on caching, so that the next list is sent too.
-		result = `{"tools":` + toolsOf(x.result).Raw + `}`
-		header.Del(sessionHeader)
+		return sdkReply(id.Raw, `{"tools":[]}`, nil), nil
 	}
-	reply := `{"jsonrpc":"2.0","id":` + id.Raw + `,"result":` + result + `}`
-	return &http.Response{StatusCode: http.StatusOK, Header: header, Body: io.NopCloser(strings.NewReader(reply))}, nil
+	return sdkReply(id.Raw, x.result.Raw, header.Values(sessionHeader)), nil
+}
+
+func sdkReply(id, result string, session []string) *http.Response {
+	return &http.Response{
+		StatusCode: http.StatusOK,
+		Header:     http.Header{"Content-Type": {"application/json"}, sessionHeader: session},
+		Body:       io.NopCloser(strings.NewReader(`{"jsonrpc":"2.0","id":` + id + `,"result":` + result + `}`)),
+	}
 }
 
 func setBody(request *http.Request, body []byte) {

@@ -3,6 +3,7 @@ package mcptool
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -20,12 +21,19 @@ const (
 	MaxTools = 5000
 	// MaxListBytes is the most bytes in all its pages.
 	MaxListBytes = 32 << 20
-
-	// emptyCursor stands for "" on its way through the SDK, which would leave that out.
-	emptyCursor = "holdfast.dev/empty-cursor"
 )
 
-// List implements tool.Lister. It returns all the tools, in the server's order, or fails.
+// The SDK leaves an empty cursor out, and keeps every page under its cursor for as long as the session lasts. So it is
+// shown only these two, and no tool on the server's pages.
+const (
+	// nextPage stands for the server's cursor.
+	nextPage = "holdfast.dev/next-page"
+	// headerPage is a page that is never sent for. It has the tools that want arguments repeated in headers, which
+	// the SDK does for the tools that it has seen listed.
+	headerPage = "holdfast.dev/header-page"
+)
+
+// List returns all the tools, in the server's order, or fails.
 func (c *Client) List(ctx context.Context) ([]tool.Description, error) {
 	var tools []tool.Description
 	err := c.withSession(ctx, func(s *session, access *outbound.Access) (err error) {
@@ -37,13 +45,11 @@ func (c *Client) List(ctx context.Context) ([]tool.Description, error) {
 
 func (s *session) list(ctx context.Context, access *outbound.Access) ([]tool.Description, error) {
 	var tools []tool.Description
+	var wantHeaders []string
 	names, cursors := map[string]bool{}, map[string]bool{}
-	for cursor, size := "", 0; len(cursors) < MaxPages; {
-		x := &exchange{access: access}
-		if err := x.run(ctx, func(ctx context.Context) error {
-			_, err := s.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
-			return err
-		}); err != nil {
+	for page, cursor, size := "", "", 0; len(cursors) < MaxPages; {
+		x := &exchange{access: access, cursor: cursor}
+		if err := s.listPage(ctx, x, page); err != nil {
 			return nil, err
 		}
 		before := len(tools)
@@ -51,6 +57,9 @@ func (s *session) list(ctx context.Context, access *outbound.Access) ([]tool.Des
 			if description := describe(access, listed); description.Name != "" && !names[description.Name] {
 				names[description.Name] = true
 				tools = append(tools, description)
+				if schema := listed.Get("inputSchema").Raw; strings.Contains(schema, `"x-mcp-header"`) {
+					wantHeaders = append(wantHeaders, `{"name":`+listed.Get("name").Raw+`,"inputSchema":`+schema+`}`)
+				}
 			}
 		}
 		if size += len(x.result.Raw); size > MaxListBytes || len(tools) > MaxTools {
@@ -59,18 +68,22 @@ func (s *session) list(ctx context.Context, access *outbound.Access) ([]tool.Des
 
 		// An empty cursor is a real one in the stateless revision, unless following it only starts the list again.
 		next := x.result.Get("nextCursor")
-		if next.Type != gjson.String || next.Str == "" && !s.stateless() || cursor == emptyCursor && len(tools) == before {
-			return tools, nil
+		if next.Type != gjson.String || next.Str == "" && !s.stateless() || cursor == `""` && len(tools) == before {
+			return tools, s.listPage(ctx, &exchange{access: access, ownTools: "[" + strings.Join(wantHeaders, ",") + "]"}, headerPage)
 		}
-		if cursor = next.Str; cursor == "" {
-			cursor = emptyCursor
-		}
-		if cursors[cursor] {
+		if page, cursor = nextPage, next.Raw; cursors[cursor] {
 			return nil, fault.New(fault.InvalidResult, "the server's list of tools never ends: it repeats a cursor")
 		}
 		cursors[cursor] = true
 	}
 	return nil, fault.New(fault.InvalidResult, "the server's list of tools has more than the limit of %d pages", MaxPages)
+}
+
+func (s *session) listPage(ctx context.Context, x *exchange, page string) error {
+	return x.run(ctx, func(ctx context.Context) error {
+		_, err := s.ListTools(ctx, &mcp.ListToolsParams{Cursor: page})
+		return err
+	})
 }
 
 func toolsOf(result gjson.Result) gjson.Result {

@@ -2,12 +2,15 @@ package mcptool_test
 
 import (
 	"fmt"
+	"strings"
+	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 
 	"holdfast.dev/holdfast/internal/tool"
+	"holdfast.dev/holdfast/internal/tool/mcptool"
 	"holdfast.dev/holdfast/test/sim/mcpserver"
 )
 
@@ -38,6 +41,34 @@ var _ = Describe("The list of tools", func() {
 		Entry("as a cursor in the new one", mcpserver.Stateless, map[string]string{``: page("a", `""`), `""`: page("b", `null`)}, 2),
 		Entry("as the end if it starts over", mcpserver.Stateless, map[string]string{``: page("a", `"2"`), `"2"`: page("b", `""`), `""`: page("a", `"2"`)}, 2),
 	)
+
+	It("leaves nothing of an earlier list behind, whatever its cursors were", func(ctx SpecContext) {
+		server := mcpserver.New(mcpserver.Options{}, mcpserver.Tool{Name: "refund"})
+		DeferCleanup(server.Close)
+		var lists atomic.Int64
+		client := clientOf(answering(server, "tools/list", func(params gjson.Result) string {
+			if !params.Get("cursor").Exists() {
+				return page("a", fmt.Sprintf(`"%d"`, lists.Add(1)))
+			}
+			return fmt.Sprintf(`{"tools":[{"name":"refund","inputSchema":{"properties":{"region":{"type":"string","x-mcp-header":"R%d"}}}}]}`, lists.Load())
+		}))
+		for i := range 10 {
+			Expect(client.List(ctx)).To(HaveLen(2))
+			Expect(client.Send(ctx, tool.Request{MCP: &tool.MCPRequest{Name: "refund", Arguments: []byte(`{"region":"eu"}`)}})).To(answeredOK)
+			Expect(server.Calls()[i].Header.Get(fmt.Sprint("Mcp-Param-R", lists.Load()))).To(Equal("eu"))
+		}
+	})
+
+	DescribeTable("fails past a limit", func(ctx SpecContext, tools, padding int) {
+		client := scripted(stateful, "tools/list", func(params gjson.Result) string {
+			number, listed := params.Get("cursor").Int(), make([]string, tools)
+			for i := range listed {
+				listed[i] = fmt.Sprintf(`{"name":"t%d-%d"}`, number, i)
+			}
+			return fmt.Sprintf(`{"nextCursor":"%d","tools":[%s],"more":"%s"}`, number+1, strings.Join(listed, ","), strings.Repeat("x", padding))
+		})
+		Expect(client.List(ctx)).Error().To(MatchError(ContainSubstring("limit of 5000 tools or 33554432 bytes")))
+	}, Entry("on tools", mcptool.MaxTools/2+1, 0), Entry("on bytes", 1, mcptool.MaxListBytes/8))
 
 	It("fails if it never ends", func(ctx SpecContext) {
 		Expect(scripted(stateful, "tools/list", func(gjson.Result) string { return page("a", `"again"`) }).List(ctx)).

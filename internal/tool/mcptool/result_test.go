@@ -24,7 +24,12 @@ import (
 func scripted(revision, method string, answer func(params gjson.Result) string) *mcptool.Client {
 	server := mcpserver.New(mcpserver.Options{Revision: revision}, mcpserver.Tool{Name: "refund"})
 	DeferCleanup(server.Close)
-	return clientOf(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return clientOf(answering(server, method, answer))
+}
+
+// answering takes one method over from a server.
+func answering(server http.Handler, method string, answer func(params gjson.Result) string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if request := gjson.ParseBytes(body); request.Get("method").Str == method {
 			w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
@@ -34,7 +39,7 @@ func scripted(revision, method string, answer func(params gjson.Result) string) 
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		server.ServeHTTP(w, r)
-	}))
+	})
 }
 
 var _ = Describe("A result", func() {

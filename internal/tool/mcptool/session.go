@@ -127,8 +127,7 @@ func (c *Client) connect(access *outbound.Access) error {
 	}
 	s := &session{ClientSession: sdkSession, url: url}
 	if s.stateless() {
-		// A tool may want some arguments repeated in headers, which the SDK does for the tools that it has seen listed.
-		// If the list fails, the calls that needed it say so.
+		// For the sake of headerPage. If the list fails, the calls that needed it say so.
 		_, _ = s.list(ctx, access)
 	}
 	c.mu.Lock()
