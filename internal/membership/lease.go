@@ -3,6 +3,7 @@ package membership
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -15,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"holdfast.dev/holdfast/internal/checkpoint"
 )
 
 const (
@@ -102,6 +105,10 @@ func (m *Members) tick(ctx context.Context) error {
 	if err != nil {
 		m.watchedAt = time.Time{}
 	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		// client-go would keep a silent connection for 45 s, far longer than a Lease. Another API server may answer.
+		m.dialer.CloseAll()
+	}
 	return err
 }
 
@@ -144,7 +151,7 @@ func (m *Members) create(ctx context.Context) error {
 func (m *Members) renew(ctx context.Context) error {
 	now := m.clock.Now()
 	err := m.patch(ctx, m.identity, now)
-	if apierrors.IsNotFound(err) {
+	if checkpoint.Absent(err) {
 		log.FromContext(ctx).Info("Evicted by another member", "identity", m.identity)
 		now = time.Time{}
 	} else if err != nil {

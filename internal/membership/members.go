@@ -15,14 +15,16 @@ import (
 	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/connrotation"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/lru"
+
+	"holdfast.dev/holdfast/internal/checkpoint"
 )
 
 // +kubebuilder:rbac:groups=coordination.k8s.io,namespace=system,resources=leases,verbs=get;list;create;patch;delete
@@ -47,6 +49,7 @@ type Options struct {
 // Members is one process's Lease and its view of the others'. It is safe for concurrent use.
 type Members struct {
 	leases   coordinationclient.LeaseInterface
+	dialer   *connrotation.Dialer
 	duration time.Duration
 	clock    clock.WithTicker
 	departed *lru.Cache
@@ -98,16 +101,19 @@ func New(config *rest.Config, options Options) (*Members, error) {
 	config = rest.CopyConfig(config)
 	config.QPS, config.RateLimiter = -1, nil
 	config.Timeout = duration / 2
-	// client-go shares a connection among configs unless their dialers differ.
 	if config.Dial == nil {
 		config.Dial = (&net.Dialer{}).DialContext
 	}
+	// client-go shares a connection among configs unless their dialers differ.
+	dialer := connrotation.NewDialer(config.Dial)
+	config.Dial = dialer.DialContext
 	client, err := coordinationclient.NewForConfig(config)
 	if err != nil {
 		return nil, fmt.Errorf("creating the Lease client: %w", err)
 	}
 	return &Members{
 		leases:   client.Leases(options.Namespace),
+		dialer:   dialer,
 		duration: duration,
 		clock:    cmp.Or[clock.WithTicker](options.Clock, clock.RealClock{}),
 		departed: lru.New(departedMemory),
@@ -170,7 +176,7 @@ func (m *Members) Gone(ctx context.Context, identity string) (bool, error) {
 		return true, nil
 	}
 	lease, err := m.leases.Get(ctx, identity, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
+	if checkpoint.Absent(err) {
 		m.departed.Add(identity, nil)
 		return true, nil
 	}

@@ -154,6 +154,26 @@ var _ = Describe("Members", func() {
 		Expect(a.Count()).To(Equal(2))
 	})
 
+	It("take a bare 404 neither for their eviction nor for another's end", func(ctx context.Context) {
+		identity, unseen := a.Identity(), join(ctx)
+		a.astray = true
+		fakeClock.Step(2 * time.Second)
+		Expect(a.tick(ctx)).NotTo(Succeed())
+		Expect(a.Gone(ctx, unseen.Identity())).Error().To(HaveOccurred())
+		a.astray = false
+		live(ctx, 1, a)
+		Expect(a.Identity()).To(Equal(identity))
+	})
+
+	It("give up a connection on which a request has timed out", func(ctx context.Context) {
+		dials := a.dials.Load()
+		a.intercept = func(*http.Request, func()) error { return context.DeadlineExceeded }
+		Expect(a.tick(ctx)).To(MatchError(context.DeadlineExceeded))
+		a.intercept = nil
+		Eventually(a.tick).WithContext(ctx).Should(Succeed())
+		Expect(a.dials.Load()).To(BeNumerically(">", dials))
+	})
+
 	It("leave no second Lease behind when the reply to a join is lost", func(ctx context.Context) {
 		c := newProcess()
 		c.intercept = func(_ *http.Request, send func()) error {

@@ -9,8 +9,9 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"holdfast.dev/holdfast/internal/checkpoint"
 )
 
 // peer is what we have seen of another member's Lease. The times in it are never read, since its clock is not ours.
@@ -88,7 +89,7 @@ func (m *Members) evict(ctx context.Context, lease *coordinationv1.Lease) (bool,
 	switch {
 	case apierrors.IsConflict(err):
 		return false, nil
-	case client.IgnoreNotFound(err) != nil:
+	case err != nil && !checkpoint.Absent(err):
 		return false, fmt.Errorf("evicting %s: %w", lease.Name, err)
 	}
 	log.FromContext(ctx).Info("Evicted a member that stopped renewing its Lease", "identity", lease.Name)

@@ -3,6 +3,7 @@ package membership
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -51,6 +52,9 @@ type process struct {
 	intercept func(request *http.Request, send func()) error
 	changes   atomic.Int64
 	next      http.RoundTripper
+	// astray sends requests to a path that gets a bare 404, as a proxy gives.
+	astray bool
+	dials  atomic.Int64
 }
 
 var errUnreachable = errors.New("unreachable")
@@ -68,6 +72,10 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
+	if p.astray {
+		request = request.Clone(request.Context())
+		request.URL.Path = "/apis/nowhere.holdfast.dev/v1/leases"
+	}
 	return p.next.RoundTrip(request)
 }
 
@@ -78,6 +86,10 @@ func newProcess() *process {
 		p.next = next
 		return p
 	})
+	config.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+		p.dials.Add(1)
+		return (&net.Dialer{}).DialContext(ctx, network, address)
+	}
 	var err error
 	p.Members, err = New(config, Options{Namespace: namespace, Clock: fakeClock})
 	Expect(err).NotTo(HaveOccurred())

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/checkpoint"
 	"holdfast.dev/holdfast/internal/effect"
 )
 
@@ -43,8 +44,10 @@ func (s *Store) Get(ctx context.Context, key types.NamespacedName) (*v1alpha1.Re
 		return receipt, nil
 	}
 	receipt := &v1alpha1.Receipt{}
-	if err := s.client.Get(ctx, key, receipt); err != nil {
-		return nil, client.IgnoreNotFound(err)
+	if err := s.client.Get(ctx, key, receipt); checkpoint.Absent(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
 	s.remember(receipt)
 	return receipt, nil
@@ -60,7 +63,7 @@ func (s *Store) Put(ctx context.Context, receipt *v1alpha1.Receipt) error {
 		if err = s.client.Create(ctx, receipt); apierrors.IsAlreadyExists(err) {
 			return effect.ErrConflict
 		}
-	} else if err = s.client.Update(ctx, receipt); apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+	} else if err = s.client.Update(ctx, receipt); apierrors.IsConflict(err) || checkpoint.Absent(err) {
 		return effect.ErrConflict
 	}
 	if err == nil {

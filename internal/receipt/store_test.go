@@ -2,11 +2,16 @@ package receipt_test
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -63,6 +68,22 @@ var _ = Describe("Receipts", func() {
 		Expect(store.Put(ctx, stale)).To(MatchError(effect.ErrConflict))
 	})
 
+	It("are not taken for missing on a bare 404", func(ctx context.Context) {
+		stored := blank("key", v1alpha1.ReceiptClaimed)
+		Expect(store.Put(ctx, stored)).To(Succeed())
+		proxy := httptest.NewServer(http.NotFoundHandler())
+		DeferCleanup(proxy.Close)
+		astray, err := client.New(&rest.Config{Host: proxy.URL}, client.Options{Scheme: plane.Client.Scheme(), Mapper: plane.Client.RESTMapper()})
+		Expect(err).NotTo(HaveOccurred())
+		lost := receipt.NewStore(astray, clock)
+
+		Expect(lost.Get(ctx, client.ObjectKeyFromObject(stored))).Error().To(HaveOccurred())
+		Expect(lost.Put(ctx, stored.DeepCopy())).To(And(HaveOccurred(), Not(MatchError(effect.ErrConflict))))
+
+		Expect(plane.Client.Delete(ctx, stored.DeepCopy())).To(Succeed())
+		Expect(store.Put(ctx, stored)).To(MatchError(effect.ErrConflict))
+	})
+
 	DescribeTable("are served from memory only if they can no longer change", func(ctx context.Context, state v1alpha1.ReceiptState, undoable bool, want int) {
 		stored := blank("key", state)
 		stored.Spec.Undoable = undoable
@@ -79,6 +100,15 @@ var _ = Describe("Receipts", func() {
 		Entry("applied, with an undo", v1alpha1.ReceiptApplied, true, 3),
 		Entry("claimed", v1alpha1.ReceiptClaimed, false, 3),
 	)
+
+	It("keep no cached result that is past the limit", func(ctx context.Context) {
+		for size, kept := range map[int]bool{256 << 10: true, 256<<10 + 1: false} {
+			key := strconv.Itoa(size)
+			Expect(store.Cache(ctx, namespace, key, strings.Repeat("x", size), time.Hour)).To(Succeed())
+			_, _, found, err := store.Cached(ctx, namespace, key, time.Hour)
+			Expect(found, err).To(Equal(kept))
+		}
+	})
 
 	It("are swept when they expire, unless their outcome is open", func(ctx context.Context) {
 		for name, state := range map[string]v1alpha1.ReceiptState{

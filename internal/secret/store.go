@@ -120,12 +120,14 @@ func (s *Store) refresh(ctx context.Context, name client.ObjectKey) (entry, erro
 	now := s.clock.Now()
 	var secret corev1.Secret
 	var e entry
-	switch err := s.reader.Get(ctx, name, &secret); {
+	err := s.reader.Get(ctx, name, &secret)
+	// A bare status may be that of a proxy in front of the API server.
+	switch answered := !apierrors.IsUnexpectedServerError(err); {
 	case err == nil:
 		e = entryOf(&secret)
-	case apierrors.IsNotFound(err):
+	case answered && apierrors.IsNotFound(err):
 		e.unusable = fmt.Errorf("the Secret %q does not exist in namespace %q; create it with the label %s=true", name.Name, name.Namespace, v1alpha1.CredentialsLabel)
-	case apierrors.IsForbidden(err):
+	case answered && apierrors.IsForbidden(err):
 		e.unusable = fmt.Errorf("the operator may not read Secret %q; grant it get on secrets in namespace %q", name.Name, name.Namespace)
 	default:
 		var known bool

@@ -2,6 +2,7 @@ package secret_test
 
 import (
 	"context"
+	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,10 +43,15 @@ type link struct {
 	client.Reader
 	reads atomic.Int32
 	cut   atomic.Bool
+	// bare, if set, is a status that comes without the API server's own explanation.
+	bare int
 }
 
 func (l *link) Get(ctx context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
 	l.reads.Add(1)
+	if l.bare != 0 {
+		return apierrors.NewGenericServerResponse(l.bare, http.MethodGet, corev1.Resource("secrets"), key.Name, "", 0, true)
+	}
 	if l.cut.Load() {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, 0)
@@ -120,6 +127,13 @@ var _ = Describe("Store", func() {
 		Expect(store.Value(ctx, namespace, key, 0)).Error().To(MatchError(ContainSubstring("lacks the label holdfast.dev/credentials=true")))
 		Expect(plane.Client.Delete(ctx, object)).To(Succeed())
 		Expect(store.Version(ctx, namespace, key.Name, 0)).To(BeEmpty())
+	})
+
+	It("takes no proxy's word that a Secret is gone or forbidden", func(ctx SpecContext) {
+		Expect(store.Value(ctx, namespace, key, 0)).To(Equal("sk-1"))
+		for _, reader.bare = range []int{http.StatusNotFound, http.StatusForbidden} {
+			Expect(store.Value(ctx, namespace, key, 0)).To(Equal("sk-1"))
+		}
 	})
 
 	It("serves the last value while the API server is unreachable", func(ctx SpecContext) {
