@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -29,6 +30,11 @@ var _ = Describe("The network", func() {
 		Expect(err).NotTo(HaveOccurred())
 		_, err = n.dial(ctx, "tcp", address)
 		Expect(fault.From(err)).To(And(HaveField("NotApplied", true), HaveField("Message", ContainSubstring("--allow-loopback"))))
+	})
+
+	It("refuses a response whose headers are past the limit", func(ctx SpecContext) {
+		server := serve(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("X-Long", strings.Repeat("x", 256<<10)) })
+		Expect(get(ctx, endpoint(Config{URL: server.URL}), "")).Error().To(MatchError(ContainSubstring("headers exceeded 262144 bytes")))
 	})
 
 	It("takes its proxy from the standard variables", func() {

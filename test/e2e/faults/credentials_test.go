@@ -76,6 +76,19 @@ var _ = Describe("Credentials", func() {
 		Expect(request.Last().Text).To(ContainSubstring(`"paid"`))
 	})
 
+	It("are those of the task's own namespace, where another has the same names", func() {
+		server := llm.New(llm.Config{Record: true}, up)
+		url, other := w.Serve(server), cluster.NewWorld()
+		for _, world := range []*harness.World{w, other} {
+			world.Secret("key", "key-of-"+world.Namespace+"\n")
+			world.Put("Provider", "llm", `protocol: OpenAI, url: %q, %s`, url, keyed)
+		}
+		for i, world := range []*harness.World{w, other, w} {
+			world.Run(fmt.Sprint("task-", i), ask("llm")).Succeeds()
+			Expect(lastRequest(server).Header.Get("Authorization")).To(Equal("Bearer key-of-" + world.Namespace))
+		}
+	})
+
 	It("go only to a server that caBundle vouches for", func() {
 		provider := llm.New(llm.Config{}, up)
 		server := httptest.NewUnstartedServer(provider)

@@ -1,6 +1,8 @@
 package faults_test
 
 import (
+	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -10,7 +12,9 @@ import (
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/resilience"
+	"holdfast.dev/holdfast/internal/resolve"
 	"holdfast.dev/holdfast/test/sim/llm"
+	"holdfast.dev/holdfast/test/sim/mcpserver"
 )
 
 var _ = Describe("A Provider's limits", func() {
@@ -76,3 +80,21 @@ var _ = Describe("A Provider's limits", func() {
 
 // costly is spent by any call, in a period that is too long for a test to see the end of.
 const costly = `models: [{name: sim, price: {input: 1000000, output: 1000000}}], limits: {cost: {max: 1, per: 87600h}}`
+
+var _ = It("A task with more tools than the limit is Pending, and says so", func() {
+	tools := make([]mcpserver.Tool, resolve.MaxTools+1)
+	for i := range tools {
+		tools[i].Name = fmt.Sprint("tool", i)
+	}
+	server := mcpserver.New(mcpserver.Options{}, tools...)
+	DeferCleanup(server.Close)
+	w.Provide("many", v1alpha1.ProtocolMCP, server)
+	w.Model("llm", up)
+
+	status := w.Run("task", ask("llm")+`, tools: [{providerRef: {name: many}, include: ["*"]}]`).
+		Until(func(status v1alpha1.AgentTaskStatus) bool {
+			return strings.Contains(status.Message, "513 tools, and the limit is 512")
+		})
+
+	Expect(status.Phase).To(Equal(v1alpha1.PhasePending))
+})
