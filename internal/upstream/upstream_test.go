@@ -63,6 +63,6 @@ var _ = Describe("A Provider's clients", func() {
 
 		Expect(registry.Of(provider).Models.Generate(ctx, &model.Request{Model: "claude-opus-5-5"})).Error().NotTo(HaveOccurred())
 
-		Expect(server.Requests()[0].Header.Get("Anthropic-Beta")).To(HavePrefix("fast-mode-2026-02-01,"))
+		Expect(server.Requests()[0].Header.Get("Anthropic-Beta")).To(Equal("fast-mode-2026-02-01,thinking-binding-controls-2026-08-01"))
 	})
 })
