@@ -1,11 +1,14 @@
 package model_test
 
 import (
+	"slices"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 
 	"holdfast.dev/holdfast/internal/model"
+	"holdfast.dev/holdfast/internal/model/anthropic"
 	"holdfast.dev/holdfast/internal/transcript"
 	"holdfast.dev/holdfast/test/sim/llm"
 )
@@ -45,7 +48,7 @@ var _ = Describe("Thinking that Anthropic binds to what came before it", func() 
 		seen := r.send(r.request())
 		Expect(gjson.Get(seen.Body, "thinking.display").Str).To(Equal("omitted"))
 		Expect(gjson.Get(seen.Body, "thinking.block_binding").Exists()).To(Equal(want))
-		Expect(seen.Header.Get("Anthropic-Beta") != "").To(Equal(want))
+		Expect(slices.Contains(seen.Header.Values("Anthropic-Beta"), anthropic.BindingBeta)).To(Equal(want))
 	},
 		Entry(nil, "claude-fable-5-1", true),
 		Entry(nil, "anthropic/claude-opus-5.5", true),

@@ -24,8 +24,9 @@ const (
 	// Version is the version of the API that bodies are written for. It is older than the SDK's, which refuses a
 	// temperature and which compatible servers and gateways may not speak.
 	Version = "2023-06-01"
-	// BetaHeader lists the beta features that a request uses. Of them this adapter needs BindingBeta.
-	BetaHeader  = "Anthropic-Beta"
+	// BetaHeader lists the beta features that a request uses.
+	BetaHeader = "Anthropic-Beta"
+	// BindingBeta is the one that this adapter needs, for thinking.block_binding.
 	BindingBeta = sdk.AnthropicBetaThinkingBindingControls2026_08_01
 )
 
