@@ -16,7 +16,21 @@ func (cp *ControlPlane) Plant(ctx context.Context, key string, object []byte) er
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, cp.env.ControlPlane.Etcd.URL.JoinPath("v3/kv/put").String(), bytes.NewReader(body))
+	return cp.postToEtcd(ctx, "v3/kv/put", body)
+}
+
+// FillEtcd raises the alarm of an etcd that has reached its quota, under which it takes only reads and deletes.
+func (cp *ControlPlane) FillEtcd(ctx context.Context) error {
+	return cp.postToEtcd(ctx, "v3/maintenance/alarm", []byte(`{"action":"ACTIVATE","alarm":"NOSPACE"}`))
+}
+
+// FreeEtcd ends that alarm.
+func (cp *ControlPlane) FreeEtcd(ctx context.Context) error {
+	return cp.postToEtcd(ctx, "v3/maintenance/alarm", []byte(`{"action":"DEACTIVATE","alarm":"NOSPACE"}`))
+}
+
+func (cp *ControlPlane) postToEtcd(ctx context.Context, path string, body []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, cp.env.ControlPlane.Etcd.URL.JoinPath(path).String(), bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
