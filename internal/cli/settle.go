@@ -51,6 +51,8 @@ func (p *plugin) settle(ctx context.Context, name string, state v1alpha1.Receipt
 	if err != nil {
 		return err
 	}
+	// The holder may come back from a backup, or be resumed, and must then see that others rely on its write.
+	r.Spec.Undoable = state == v1alpha1.ReceiptApplied
 	now := p.clock.Now()
 	effect.Stamp(r, state, now, r.Spec.Expires.Sub(r.Spec.RecordedAt.Time), serverTTL)
 	record := fmt.Sprintf("%s by %s at %s: %s", state, who, now.UTC().Format(time.RFC3339), message)

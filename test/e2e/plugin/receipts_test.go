@@ -48,6 +48,8 @@ var _ = Describe("An open Receipt", func() {
 		w.Run("later", ask+useTools).Succeeds()
 		Expect(books.Refunds()).To(BeEmpty())
 		Expect(model.Requests()[model.Count()-1].Last().Text).To(ContainSubstring("by-hand"))
+		Expect(w.Get(receipt.Name, &receipt)).To(Succeed())
+		Expect(receipt.Spec.Replayed).To(BeTrue(), "a holder that comes back must ask before it undoes the write")
 		Expect(holdfast("resolve", name, "Released").fails(1)).To(ContainSubstring("nothing to settle"))
 	})
 
