@@ -68,7 +68,7 @@ func (p *plugin) prompt(argument string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		argument = string(read)
+		argument = strings.TrimPrefix(string(read), "\uFEFF")
 	}
 	switch {
 	case strings.TrimSpace(argument) == "":

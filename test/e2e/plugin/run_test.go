@@ -18,7 +18,7 @@ var _ = Describe("run and result", func() {
 		model := w.Model("llm", refunder())
 		w.Put("Agent", "support", `model: {providerRef: {name: llm}, name: sim}`+useTools)
 
-		run := launch(cluster.Kubeconfig, "退款 A-1", "run", "-", "--agent", "support", "--name", "task", "--input", `{"customer":7}`)
+		run := launch(cluster.Kubeconfig, "\uFEFF退款 A-1", "run", "-", "--agent", "support", "--name", "task", "--input", `{"customer":7}`)
 		Eventually(run.stderr).Should(gbytes.Say(`(?s)llm/sim.*kubectl holdfast approve task q-`))
 		holdfast("approve", "task").succeeds()
 
