@@ -87,6 +87,10 @@ func typeOf(field schema) string {
 		return "[fault class](faults.md)"
 	case len(values) > 0:
 		return strings.Join(values, ", ")
+	case strings.Contains(field.Pattern, "|ms|"):
+		return "duration"
+	case field.Format == "date-time":
+		return "time"
 	case field.Items != nil:
 		return "list of " + typeOf(*field.Items.Schema)
 	case field.XPreserveUnknownFields != nil:
