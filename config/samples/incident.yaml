@@ -53,7 +53,7 @@ metadata: {name: incident-models}
 spec:
   links:
   - model: {providerRef: {name: incident-openai}, name: gpt-4.1}
-  - model: {providerRef: {name: incident-anthropic}, name: claude-sonnet-4-5}
+  - model: {providerRef: {name: incident-anthropic}, name: claude-sonnet-4-6}
 ---
 apiVersion: holdfast.dev/v1alpha1
 kind: Tool

@@ -10,7 +10,7 @@ spec:
   url: https://api.anthropic.com
   auth: {secretKeyRef: {name: research-keys, key: anthropic}}
   models:
-  - {name: claude-sonnet-4-5, contextWindow: 200000, maxOutputTokens: 64000, price: {input: 3, output: 15}}
+  - {name: claude-sonnet-4-6, contextWindow: 200000, maxOutputTokens: 64000, price: {input: 3, output: 15}}
 ---
 # Search is retried three times, and waits as long as a Retry-After asks. If it stays down, the model is told
 # and goes on with what it has.
@@ -149,7 +149,7 @@ spec:
   instructions: |
     Research the question with search and news, and save a report with save-report.
     Where a source was unavailable or a result was cached, say so under gaps.
-  model: {providerRef: {name: research-model}, name: claude-sonnet-4-5}
+  model: {providerRef: {name: research-model}, name: claude-sonnet-4-6}
   tools:
   - toolRef: {name: search}
   - toolRef: {name: news}

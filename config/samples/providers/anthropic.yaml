@@ -20,5 +20,5 @@ metadata:
 spec:
   model:
     providerRef: {name: anthropic}
-    name: claude-sonnet-4-5
+    name: claude-sonnet-4-6
   prompt: Explain a circuit breaker in two sentences.
