@@ -14,9 +14,10 @@ import (
 
 func (p *pass) model(spec *v1alpha1.Model, nearest *resilience.Policy) (plan.Model, error) {
 	s, err := p.server(spec.ProviderRef.Name)
-	if err != nil {
+	if err != nil && (!p.forgiving || s.Models == nil || asProblem(err).Reason != plan.ReasonCredentials) {
 		return plan.Model{}, err
 	}
+	p.anyKey = p.anyKey || err == nil
 	provider := &s.object.Spec
 	if s.Models == nil {
 		return plan.Model{}, invalid("Provider %q has the protocol %s, which serves no models", s.object.Name, provider.Protocol)
@@ -46,7 +47,22 @@ func (p *pass) helper(spec *v1alpha1.Model) ([]plan.Model, error) {
 	return []plan.Model{m}, err
 }
 
-func (p *pass) models(first *v1alpha1.Model, chainRef *v1alpha1.Ref) (chain plan.Chain, err error) {
+// models holds a task back for a missing Secret on any link until it has started. From then on one working link is
+// enough: the others fail as Unauthorized when they are tried, and the chain goes on.
+func (p *pass) models(first *v1alpha1.Model, chainRef *v1alpha1.Ref) (plan.Chain, error) {
+	chain, err := p.chainOf(first, chainRef)
+	if err == nil || !p.started {
+		return chain, err
+	}
+	p.forgiving, p.anyKey = true, false
+	defer func() { p.forgiving = false }()
+	if forgiven, stillErr := p.chainOf(first, chainRef); stillErr == nil && p.anyKey {
+		return forgiven, nil
+	}
+	return chain, err
+}
+
+func (p *pass) chainOf(first *v1alpha1.Model, chainRef *v1alpha1.Ref) (chain plan.Chain, err error) {
 	if first != nil {
 		if chain.Live, err = p.helper(first); err != nil {
 			return chain, err

@@ -117,11 +117,13 @@ func (p *pass) server(name string) (server, error) {
 
 func (p *pass) usable(object *v1alpha1.Provider) (s server, err error) {
 	s = server{Upstream: p.upstreams.Of(object), object: object}
+	if s.policy, err = p.policy(object.Spec.RetryPolicyRef); err != nil {
+		return s, err
+	}
 	if err := s.Check(p.ctx); err != nil {
 		return s, problem(plan.ReasonCredentials, "%v", err)
 	}
-	s.policy, err = p.policy(object.Spec.RetryPolicyRef)
-	return s, err
+	return s, nil
 }
 
 // link applies the nearest policy: the given one, then the task's, then the Provider's.

@@ -61,6 +61,10 @@ type pass struct {
 	patient bool
 	// taskPolicy is the task's RetryPolicy, if it has one.
 	taskPolicy *resilience.Policy
+	// started is for a task that has begun its work.
+	started bool
+	// forgiving accepts a model whose credentials are missing, and anyKey says that some model has had its own.
+	forgiving, anyKey bool
 	// priced demands a price for every model.
 	priced  bool
 	sources []v1alpha1.ObjectVersion

@@ -30,7 +30,7 @@ const (
 
 // Task plans a task. Once it has started, its Agent and prompt are those in the journal.
 func (r *Resolver) Task(ctx context.Context, task *v1alpha1.AgentTask, started *journal.Started) *plan.Task {
-	p := &pass{Resolver: r, ctx: ctx, namespace: task.Namespace, patient: true}
+	p := &pass{Resolver: r, ctx: ctx, namespace: task.Namespace, patient: true, started: started != nil}
 	planned := &plan.Task{FamilyWrites: strings.Fields(task.Annotations[plan.FamilyWritesAnnotation])}
 	if ancestors, isChild := task.Annotations[plan.LineageAnnotation]; isChild {
 		planned.Lineage = strings.Split(ancestors, ",")

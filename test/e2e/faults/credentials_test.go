@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"context"
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
@@ -14,8 +15,11 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/plan"
 	"holdfast.dev/holdfast/internal/resilience"
 	"holdfast.dev/holdfast/test/harness"
 	"holdfast.dev/holdfast/test/sim/llm"
@@ -74,6 +78,34 @@ var _ = Describe("Credentials", func() {
 		Expect(request.Header.Get("X-Team")).To(Equal("Token token=the-team-token"))
 		Expect(request.Header.Get("X-Plain")).To(Equal("text"))
 		Expect(request.Last().Text).To(ContainSubstring(`"paid"`))
+	})
+
+	It("that go missing under a task hold it only if no other model of its chain has any", func(ctx context.Context) {
+		w.Secret("key", "the-api-key")
+		primary := w.Model("primary", llm.Always(llm.Answer{Hold: make(chan struct{})}), keyed)
+		w.Model("backup", up)
+		w.Put("FallbackChain", "chain", `links: [{%s}, {%s}]`, model("primary"), model("backup"))
+		chain, alone := w.Run("chain", chained), w.Run("alone", ask("primary"))
+		Eventually(primary.Count).Should(Equal(2))
+		for _, task := range []harness.Task{chain, alone} {
+			task.Edit("suspend: true")
+			task.Reaches(v1alpha1.PhaseSuspended)
+		}
+
+		primary.SetConfig(llm.Config{APIKey: "another-key"})
+		Expect(w.Client.Delete(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "key"}})).To(Succeed())
+		edit("primary", &v1alpha1.Provider{}, `headers: {X-Edit: again}`) // Its Secrets are then read afresh.
+		Eventually(func() ([]metav1.Condition, error) {
+			provider := &v1alpha1.Provider{}
+			err := w.Get("primary", provider)
+			return provider.Status.Conditions, err
+		}).Should(ContainElement(HaveField("Reason", plan.ReasonCredentials)))
+		chain.Edit("suspend: false")
+		alone.Edit("suspend: false")
+
+		Expect(chain.Succeeds()).To(And(HaveField("ServedBy", "backup/sim"), HaveField("Degraded", true), HaveField("LastFault.Class", "Unauthorized")))
+		Expect(alone.Reaches(v1alpha1.PhasePending).Reason).To(Equal(plan.ReasonCredentials))
+		Expect(w.Run("new", chained).Reaches(v1alpha1.PhasePending).Reason).To(Equal(plan.ReasonCredentials))
 	})
 
 	It("are those of the task's own namespace, where another has the same names", func() {
