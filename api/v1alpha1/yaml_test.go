@@ -31,6 +31,7 @@ var _ = Describe("YAML as people type it", func() {
 			Expect(out).To(ContainSubstring(want))
 		},
 		Entry("a negation that is read as a tag", "spec.approvalWhen", "Tool", provider, post, "approvalWhen: !args.small"),
+		Entry("a negation that starts a longer expression", "error converting YAML", "Tool", provider, post, "approvalWhen: !args.small || args.rush"),
 		Entry("an expression that is read as a map", "spec.request", "Tool", provider, post, `request: {"id": args.id}`),
 		Entry("a word that is read as a boolean", "spec.prompt", "AgentTask", agent, "prompt: no"),
 		Entry("an id that is read as a number", "spec.decisions[0].id", "AgentTask", agent, "prompt: hi", "decisions: [{id: 1234e56, choice: Deny}]"),
