@@ -88,16 +88,9 @@ func (b *Bucket) Get(ctx context.Context, task *v1alpha1.AgentTask, digest strin
 	return v1alpha1.JournalSegmentSpec{Previous: string(previous), Data: v1alpha1.Frame(data)}, refused(err)
 }
 
-// DeleteAll implements checkpoint.Segments.
-func (b *Bucket) DeleteAll(ctx context.Context, task *v1alpha1.AgentTask) error {
-	return b.deleteSegments(ctx, task.UID)
-}
-
-func (b *Bucket) deleteSegments(ctx context.Context, task types.UID) error {
-	return b.each(ctx, segmentsOf(task), func(key string) error { return b.delete(ctx, key) })
-}
-
 func (b *Bucket) delete(ctx context.Context, key string) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	if err := b.objects.Delete(ctx, key); gcerrors.Code(err) != gcerrors.NotFound {
 		return err
 	}
@@ -106,7 +99,9 @@ func (b *Bucket) delete(ctx context.Context, key string) error {
 
 func (b *Bucket) each(ctx context.Context, prefix string, visit func(key string) error) error {
 	for objects := b.objects.List(&blob.ListOptions{Prefix: prefix}); ; {
-		object, err := objects.Next(ctx)
+		onePage, cancel := context.WithTimeout(ctx, requestTimeout)
+		object, err := objects.Next(onePage)
+		cancel()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
@@ -129,7 +124,7 @@ func (b *Bucket) Sweep(ctx context.Context, gone func(ctx context.Context, task 
 		if isGone, err := gone(ctx, types.NamespacedName{Namespace: parts[0], Name: parts[1]}, uid); err != nil || !isGone {
 			return err
 		}
-		if err := b.deleteSegments(ctx, uid); err != nil {
+		if err := b.each(ctx, segmentsOf(uid), func(key string) error { return b.delete(ctx, key) }); err != nil {
 			return err
 		}
 		return b.delete(ctx, marker)

@@ -130,7 +130,7 @@ func (k KubeSegments) Get(ctx context.Context, task *v1alpha1.AgentTask, digest 
 	return segment.Spec, err
 }
 
-// DeleteAll implements Segments.
+// DeleteAll deletes a task's segments.
 func (k KubeSegments) DeleteAll(ctx context.Context, task *v1alpha1.AgentTask) error {
 	return k.client.Delete().Namespace(task.Namespace).Resource("journalsegments").
 		Param("labelSelector", v1alpha1.TaskUIDLabel+"="+string(task.UID)).Do(ctx).Error()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -47,6 +48,19 @@ func (w *wire) UpdateStatus(ctx context.Context, task *v1alpha1.AgentTask) (stri
 		return "", errors.New("connection reset")
 	}
 	return version, err
+}
+
+// stalledBucket takes segments, and answers only once it is released.
+type stalledBucket struct {
+	checkpoint.Segments
+	puts    atomic.Int64
+	release chan struct{}
+}
+
+func (b *stalledBucket) Put(context.Context, *v1alpha1.AgentTask, string, v1alpha1.JournalSegmentSpec) error {
+	b.puts.Add(1)
+	<-b.release
+	return checkpoint.ErrRefused
 }
 
 // notes is a projection that keeps what it is told.
@@ -221,6 +235,26 @@ var _ = Describe("A log", func() {
 		log.Append(note("c"))
 
 		Expect(log.Barrier()).To(MatchError(checkpoint.ErrRolledBack))
+	})
+
+	It("is not held up by other tasks that wait for a bucket", func(ctx context.Context) {
+		slow := &stalledBucket{release: make(chan struct{})}
+		store.Bucket, store.OpenBucket = "slow://", func(context.Context, string) (checkpoint.Segments, error) { return slow, nil }
+		const crowd = 40
+		for range crowd {
+			other := &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "default", GenerateName: "task-"}, Spec: task.Spec}
+			Expect(plane.Client.Create(ctx, other)).To(Succeed())
+			sealing, _ := open(checkpoint.Claim{Task: other, Owner: "first", Fresh: true})
+			sealing.Append(note(strings.Repeat("a", 600<<10)))
+			sealing.Hasten()
+			go func() { _ = sealing.Barrier() }()
+		}
+		defer close(slow.release)
+		Eventually(slow.puts.Load).Should(BeEquivalentTo(crowd))
+
+		log.Append(note("a"))
+
+		Expect(log.Barrier()).To(Succeed())
 	})
 
 	It("keeps the tail short for a task that saves after every small step", func() {

@@ -159,15 +159,23 @@ func (l *Log) seal(appended []byte) error {
 		if l.head == "" {
 			bucket = l.store.Bucket
 		}
-		segments, err := l.store.segments(l.ctx, bucket)
-		if err == nil {
-			err = segments.Put(l.ctx, l.task, digest, segment)
-		}
-		if err != nil {
+		if err := l.put(bucket, digest, segment); err != nil {
 			return refusal(err)
 		}
 		l.head, l.bucket, l.backlog, l.carried = digest, bucket, l.backlog[len(piece):], 0
 	}
 	l.backlog = nil
 	return nil
+}
+
+func (l *Log) put(bucket, digest string, segment v1alpha1.JournalSegmentSpec) error {
+	if bucket != "" {
+		// Slots share out the API server. A slow bucket must not keep it from other tasks.
+		defer l.store.slots.lend()()
+	}
+	segments, err := l.store.segments(l.ctx, bucket)
+	if err != nil {
+		return err
+	}
+	return segments.Put(l.ctx, l.task, digest, segment)
 }

@@ -62,3 +62,13 @@ func (s *slots) release() {
 		}
 	}
 }
+
+// lend frees a slot that the caller holds. Taking it back never waits, even if that makes one too many for a moment.
+func (s *slots) lend() (takeBack func()) {
+	s.release()
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.taken++
+	}
+}

@@ -44,13 +44,14 @@ type Segments interface {
 	Put(ctx context.Context, task *v1alpha1.AgentTask, digest string, segment v1alpha1.JournalSegmentSpec) error
 	// Get fails with ErrCorrupt if the segment is not there.
 	Get(ctx context.Context, task *v1alpha1.AgentTask, digest string) (v1alpha1.JournalSegmentSpec, error)
-	DeleteAll(ctx context.Context, task *v1alpha1.AgentTask) error
 }
 
 // Store opens the journals of tasks. It must not be copied after first use.
 type Store struct {
 	Tasks    Tasks
 	Segments Segments
+	// DeleteSegments deletes all that Segments has of a task. Only Prune needs it.
+	DeleteSegments func(ctx context.Context, task *v1alpha1.AgentTask) error
 	// Bucket, if set, is the URL of the bucket where journals that have no segment yet put theirs. A journal keeps all
 	// its segments in one place, which its checkpoint names.
 	Bucket string
@@ -106,15 +107,11 @@ func (s *Store) Inherit(ctx context.Context, from *v1alpha1.AgentTask, heir type
 	return first, err
 }
 
-// Prune deletes a finished task's journal and keeps its status.
+// Prune deletes a finished task's journal and keeps its status. Segments in a bucket are left to its sweep.
 func (s *Store) Prune(ctx context.Context, task *v1alpha1.AgentTask) error {
 	// Segments go first, so that a crash in between leaves a task that is still due.
-	if stored := task.Status.Checkpoint; stored != nil {
-		segments, err := s.segments(ctx, stored.Bucket)
-		if err == nil {
-			err = segments.DeleteAll(ctx, task)
-		}
-		if err != nil {
+	if stored := task.Status.Checkpoint; stored != nil && stored.Bucket == "" {
+		if err := s.DeleteSegments(ctx, task); err != nil {
 			return err
 		}
 	}

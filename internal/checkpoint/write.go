@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 
@@ -37,9 +38,10 @@ func (l *Log) Release(wake *v1alpha1.Wake) error {
 func (l *Log) Report(release bool, change func(*v1alpha1.AgentTaskStatus)) error {
 	return l.exclusively(barrier, func() error {
 		status := *l.task.Status.DeepCopy()
-		if status.Checkpoint == nil {
-			l.Locked(func() { status.Checkpoint = new(l.mine) })
-		}
+		l.Locked(func() {
+			status.Checkpoint = cmp.Or(status.Checkpoint, new(l.mine))
+			status.Checkpoint.Crashes, status.Checkpoint.Alone = l.mine.Crashes, l.mine.Alone
+		})
 		if change(&status); !release {
 			return l.writeStatus(status)
 		}
@@ -60,11 +62,10 @@ func (l *Log) ending(err error) error {
 // barrier never waits behind a background save that is only waiting itself.
 func (l *Log) exclusively(u urgency, write func() error) error {
 	err := l.store.persist(l.ctx, func() error {
-		if err := l.store.slots.acquire(l.ctx, l.Task().Namespace, u); err != nil {
+		if err := l.awaitTurn(u); err != nil {
 			return err
 		}
 		defer l.store.slots.release()
-		l.writing <- struct{}{}
 		defer func() { <-l.writing }()
 		if err := context.Cause(l.ctx); err != nil {
 			return err
@@ -75,6 +76,21 @@ func (l *Log) exclusively(u urgency, write func() error) error {
 		l.stop(err)
 	}
 	return err
+}
+
+// awaitTurn takes a slot, and then the right to write. While another write has that, the slot serves other tasks.
+func (l *Log) awaitTurn(u urgency) error {
+	if err := l.store.slots.acquire(l.ctx, l.Task().Namespace, u); err != nil {
+		return err
+	}
+	select {
+	case l.writing <- struct{}{}:
+	default:
+		takeBack := l.store.slots.lend()
+		l.writing <- struct{}{}
+		takeBack()
+	}
+	return nil
 }
 
 func (l *Log) writeJournal(adjust func(*v1alpha1.Checkpoint)) error {

@@ -176,6 +176,9 @@ func (r *AgentTasks) sayQueued(ctx context.Context, task *v1alpha1.AgentTask, pl
 		Message: fmt.Sprintf("The task waits its turn: the operator runs at most %d tasks with %d MiB of journals.",
 			r.Pool.MaxTasks, r.Pool.MaxBytes>>20),
 	}
+	if place.BehindTrial {
+		stage.Message = "The task waits its turn: the operator has crashed twice, and first runs the tasks that it had then, on their own."
+	}
 	return reconcile.Result{}, ignoreGone(r.Store.Amend(ctx, task, func(live *v1alpha1.AgentTask) bool {
 		unchanged := live.ResourceVersion == task.ResourceVersion
 		status.Set(&live.Status, stage, live.Generation, r.Clock.Now())

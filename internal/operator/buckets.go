@@ -76,13 +76,19 @@ func (b *buckets) keepSwept(ctx context.Context) error {
 	var deleted atomic.Bool
 	informer, err := b.manager.GetCache().GetInformer(ctx, &v1alpha1.AgentTask{})
 	if err == nil {
-		_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(object any) {
+		_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
 			// A task may be deleted before its status tells of its first segment, which the hourly sweep finds.
-			task, known := object.(*v1alpha1.AgentTask)
-			if !known || (task.Status.Checkpoint != nil && task.Status.Checkpoint.Bucket != "") {
-				deleted.Store(true)
-			}
-		}})
+			DeleteFunc: func(object any) {
+				if task, known := object.(*v1alpha1.AgentTask); !known || inBucket(task) {
+					deleted.Store(true)
+				}
+			},
+			UpdateFunc: func(_, object any) {
+				if task, known := object.(*v1alpha1.AgentTask); known && inBucket(task) && task.Status.Checkpoint.Pruned {
+					deleted.Store(true)
+				}
+			},
+		})
 	}
 	if err != nil && ctx.Err() == nil {
 		return err
@@ -108,6 +114,10 @@ func (b *buckets) keepSwept(ctx context.Context) error {
 		}
 	}, sweepBucketsSoon)
 	return nil
+}
+
+func inBucket(task *v1alpha1.AgentTask) bool {
+	return task.Status.Checkpoint != nil && task.Status.Checkpoint.Bucket != ""
 }
 
 // gone believes the cache that a task exists, but only the API server that it does not.

@@ -155,7 +155,9 @@ func (o *operator) wire(ctx context.Context, cluster *rest.Config) (err error) {
 		},
 	})
 	resolver := resolve.New(cached, live, upstreams, o.board, realClock)
-	store := &checkpoint.Store{Tasks: o.telemetry.Tasks(tasks), Segments: segments, Clock: realClock, Interval: o.CheckpointInterval}
+	store := &checkpoint.Store{
+		Tasks: o.telemetry.Tasks(tasks), Segments: segments, DeleteSegments: segments.DeleteAll, Clock: realClock, Interval: o.CheckpointInterval,
+	}
 	o.receipts = receipt.NewStore(live, realClock)
 	runs := &runner.Runner{
 		Store: store, Planner: resolver, Receipts: o.receipts, Children: telemetry.Children(live), Clock: realClock, Observer: o.telemetry,

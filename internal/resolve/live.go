@@ -17,7 +17,7 @@ import (
 
 const (
 	// readGap is the least time between two reads of one object, and so the most that a start waits for its turn.
-	readGap     = 50 * time.Millisecond
+	readGap     = 20 * time.Millisecond
 	liveEntries = 64
 )
 

@@ -55,7 +55,7 @@ var _ = DescribeTableSubtree("Checking a plan's source", func(kind string) {
 
 		answers := make(chan bool)
 		for range 20 {
-			clock.Step(time.Millisecond)
+			clock.Step(time.Microsecond)
 			seen := clock.Now()
 			go func() {
 				current, err := check(ctx, seen)
@@ -64,7 +64,7 @@ var _ = DescribeTableSubtree("Checking a plan's source", func(kind string) {
 			Eventually(clock.HasWaiters).WithPolling(time.Millisecond).Should(BeTrue())
 		}
 		Expect(server.reads.Load()).To(BeEquivalentTo(1))
-		clock.Step(30 * time.Millisecond)
+		clock.Step(20 * time.Millisecond)
 
 		for range 20 {
 			Expect(<-answers).To(BeFalse())

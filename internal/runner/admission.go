@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -34,7 +35,6 @@ func (p *Pool) dispatch() {
 	if !healthy || p.holdTrials(owner) {
 		return
 	}
-	p.measure()
 	for lane := range p.queues {
 		for {
 			t, found := p.queues[lane].Pop(func(namespace string) bool { return p.hasRoom(lane, namespace) })
@@ -59,11 +59,49 @@ func (p *Pool) hasRoom(lane int, namespace string) bool {
 	return len(p.running) < tasks && (p.bytes < bytes || p.perNamespace[namespace] == 0)
 }
 
-func (p *Pool) measure() {
-	if now := p.Clock.Now(); now.Sub(p.measuredAt) >= measureEvery {
-		p.bytes, p.measuredAt = 0, now
-		for t := range p.running {
-			p.bytes += t.size()
+// keepMeasuring adds up the journals, which grow, for as long as any task runs. The lock is held.
+func (p *Pool) keepMeasuring() {
+	if p.measuring || len(p.running) == 0 {
+		return
+	}
+	p.measuring = true
+	p.Clock.AfterFunc(measureEvery, func() {
+		go p.change(func() {
+			p.measuring, p.bytes = false, 0
+			for t := range p.running {
+				p.bytes += t.size()
+			}
+			p.shed()
+			p.keepMeasuring()
+		})
+	})
+}
+
+// shed sends the newest tasks back to the queue while the rest would still fill the memory, so that none returns at
+// once. It spares a namespace's last task, and every namespace that is within its share.
+func (p *Pool) shed() {
+	if p.bytes <= p.MaxBytes {
+		return
+	}
+	type holding struct {
+		tasks int
+		bytes int64
+	}
+	staying := slices.DeleteFunc(slices.Collect(maps.Keys(p.running)), func(t *ticket) bool { return t.yielding })
+	slices.SortFunc(staying, func(a, b *ticket) int { return b.since.Compare(a.since) })
+	held, excess := map[string]holding{}, -p.MaxBytes
+	count := func(t *ticket, sign int) {
+		own, bytes := held[t.key.Namespace], int64(sign)*t.size()
+		held[t.key.Namespace], excess = holding{own.tasks + sign, own.bytes + bytes}, excess+bytes
+	}
+	for _, t := range staying {
+		count(t, +1)
+	}
+	for _, t := range staying {
+		if own := held[t.key.Namespace]; own.tasks > 1 && own.bytes > p.MaxBytes/int64(len(held)) && t.size() <= excess {
+			count(t, -1)
+			t.yielding = true
+			t.Yield(false)
 		}
 	}
 }

@@ -110,6 +110,7 @@ func (r *run) report(release bool, stage status.Stage) error {
 // awaitStorage holds a task whose checkpoint is refused, and says so. It keeps what it has not saved for as long as
 // it is worth hoping that someone makes room.
 func (r *run) awaitStorage(refusal error) (abandoned bool, err error) {
+	r.noteProgress() // The task is not to blame if this process stops while it waits.
 	until := r.Clock.Now().Add(storagePatience)
 	message := fmt.Sprintf("The task waits, because %v.", refusal)
 	err = r.report(false, status.Stage{Phase: v1alpha1.PhaseWaiting, Reason: ReasonStorageRefused, Message: message, Until: until})

@@ -36,14 +36,14 @@ type Pool struct {
 	running map[*ticket]struct{}
 	// perNamespace counts the running tasks.
 	perNamespace map[string]int
-	// bytes is the sum of the running journals as of measuredAt, plus those started since.
-	bytes      int64
-	measuredAt time.Time
-	suspects   []*ticket
-	onTrial    int
-	trialSize  int
-	draining   bool
-	idle       chan struct{}
+	// bytes is the sum of the running journals as last measured, plus those started since.
+	bytes     int64
+	measuring bool
+	suspects  []*ticket
+	onTrial   int
+	trialSize int
+	draining  bool
+	idle      chan struct{}
 }
 
 // The lanes, in the order that they are served.
@@ -57,11 +57,12 @@ const (
 
 type ticket struct {
 	*Assignment
-	key      types.NamespacedName
-	stop     context.CancelCauseFunc // nil while queued
-	changed  bool
-	onTrial  bool
-	yielding bool
+	key     types.NamespacedName
+	stop    context.CancelCauseFunc // nil while queued
+	changed bool
+	onTrial bool
+	// yielding has been asked to release its task, and hurried has only a grace period for that.
+	yielding, hurried bool
 }
 
 // Place is where a task is in the pool.
@@ -69,6 +70,8 @@ type Place struct {
 	Running bool
 	// QueuedSince is set if it waits for room.
 	QueuedSince time.Time
+	// BehindTrial says that it waits for tasks that are suspected of crashing the process, which run alone.
+	BehindTrial bool
 }
 
 // Open lets runs start. They end as in a crash when ctx does.
@@ -111,16 +114,16 @@ func (p *Pool) Submit(assignment *Assignment) (place Place) {
 			p.queues[fresh].Push(t.key.Namespace, t)
 		}
 		p.dispatch()
-		place = t.place()
+		place = p.place(t)
 	})
 	return place
 }
 
-func (t *ticket) place() Place {
+func (p *Pool) place(t *ticket) Place {
 	if t.stop != nil {
 		return Place{Running: true}
 	}
-	return Place{QueuedSince: t.since}
+	return Place{QueuedSince: t.since, BehindTrial: p.onTrial+len(p.suspects) > 0}
 }
 
 // Observe passes the newest version of a task to its run, and reports whether it is in the pool.
@@ -139,7 +142,7 @@ func (p *Pool) Observe(task *v1alpha1.AgentTask) (place Place, found bool) {
 			t.Observe(task)
 		}
 		t.changed = true
-		place, found = t.place(), p.tickets[t.key] == t
+		place, found = p.place(t), p.tickets[t.key] == t
 	})
 	return place, found
 }
@@ -206,8 +209,8 @@ func (p *Pool) Drain(ctx context.Context, grace time.Duration) error {
 
 func (p *Pool) yieldAll(grace time.Duration) {
 	for t := range p.running {
-		if !t.yielding {
-			t.yielding = true
+		if !t.hurried {
+			t.yielding, t.hurried = true, true
 			t.Yield(false)
 			p.Clock.AfterFunc(grace, func() { go t.Yield(true) })
 		}
@@ -220,6 +223,7 @@ func (p *Pool) start(t *ticket, owner string) {
 	p.running[t] = struct{}{}
 	p.perNamespace[t.key.Namespace]++
 	p.bytes += t.size()
+	p.keepMeasuring()
 	go func() {
 		err := p.Run(ctx, t.Assignment)
 		stop(nil)

@@ -82,7 +82,7 @@ var _ = Describe("A pool", func() {
 		pool.MaxTasks = 100
 		Expect(submit("a", "large", &v1alpha1.Checkpoint{Size: 1000}).Running).To(BeTrue())
 
-		Expect(submit("a", "next", nil).Running).To(BeFalse())
+		Expect(submit("a", "next", nil)).To(And(HaveField("Running", false), HaveField("BehindTrial", false)))
 		Expect(submit("b", "other", nil).Running).To(BeTrue())
 	})
 
@@ -101,7 +101,7 @@ var _ = Describe("A pool", func() {
 		submit("a", "bystander", nil)
 		bystander := next()
 		Expect(submit("a", "suspect", &v1alpha1.Checkpoint{Owner: "dead", Crashes: 1}).Running).To(BeFalse())
-		Expect(submit("b", "new", nil).Running).To(BeFalse())
+		Expect(submit("b", "new", nil)).To(And(HaveField("Running", false), HaveField("BehindTrial", true)))
 
 		end(bystander)
 

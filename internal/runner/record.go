@@ -74,7 +74,7 @@ func (r *run) append(active time.Duration, facts ...journal.Fact) {
 	size := r.log.Size()
 	r.size.Store(size)
 	r.watch.Appended(entries, size)
-	if progress && !r.progressed.Swap(true) {
+	if progress {
 		r.noteProgress()
 	}
 }
@@ -89,6 +89,9 @@ func isProgress(fact journal.Fact) bool {
 }
 
 func (r *run) noteProgress() {
+	if r.progressed.Swap(true) {
+		return
+	}
 	if r.assignment.Crashes() > 0 {
 		r.log.Progressed()
 		r.log.Hasten()

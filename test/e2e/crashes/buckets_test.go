@@ -8,12 +8,14 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	_ "gocloud.dev/blob/fileblob"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/operator"
 	"holdfast.dev/holdfast/internal/runner"
 	"holdfast.dev/holdfast/test/harness"
+	"holdfast.dev/holdfast/test/sim/llm"
 )
 
 var _ = Describe("Journals in a bucket", func() {
@@ -64,6 +66,32 @@ var _ = Describe("Journals in a bucket", func() {
 		Expect(w.Client.Delete(ctx, deleted)).To(Succeed())
 		Eventually(objects).WithArguments(deleted).Should(BeEmpty())
 		Expect(objects(kept.Object())).NotTo(BeEmpty())
+
+		By("sweeping a task that stays because it is in Git")
+		kept.Edit("suspend: false")
+		kept.Succeeds()
+		const expire = `{"metadata":{"labels":{"argocd.argoproj.io/instance":"app"}},"spec":{"ttlSecondsAfterFinished":0}}`
+		Expect(w.Client.Patch(ctx, kept.Object(), client.RawPatch(types.MergePatchType, []byte(expire)))).To(Succeed())
+		Eventually(objects).WithArguments(kept.Object()).Should(BeEmpty())
+		Expect(kept.Status().Checkpoint.Pruned).To(BeTrue())
+	})
+
+	It("count no crash against a task if the operator is restarted while the bucket refuses", func() {
+		obstacle := filepath.Join(dir, "segments")
+		Expect(os.WriteFile(obstacle, nil, 0o600)).To(Succeed())
+		stop, w := cluster.RunOperator(inBucket), cluster.NewWorld()
+		_, spec := w.LongReader(1, 40_000, llm.Always(llm.Say("Done.")))
+		task := w.Run("task", spec)
+		Expect(task.Reaches(v1alpha1.PhaseWaiting).Reason).To(Equal(runner.ReasonStorageRefused))
+
+		stop()
+		cluster.RunOperator(inBucket)
+
+		task.Until(func(status v1alpha1.AgentTaskStatus) bool {
+			return status.Checkpoint.Epoch == 2 && status.Checkpoint.Crashes == 0
+		})
+		Expect(os.Remove(obstacle)).To(Succeed())
+		task.Succeeds()
 	})
 
 	It("fail their task if an object is missing, and hold it if the whole bucket is", func() {
