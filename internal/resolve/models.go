@@ -22,7 +22,7 @@ func (p *pass) model(spec *v1alpha1.Model, nearest *resilience.Policy) (plan.Mod
 	if s.Models == nil {
 		return plan.Model{}, invalid("Provider %q has the protocol %s, which serves no models", s.object.Name, provider.Protocol)
 	}
-	if err := checkKeys(spec.Parameters); err != nil {
+	if err := checkJSON(spec.Parameters); err != nil {
 		return plan.Model{}, within(err, "the parameters of the model %q", spec.Name)
 	}
 	var facts v1alpha1.ModelFacts

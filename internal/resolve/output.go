@@ -11,6 +11,7 @@ import (
 	"holdfast.dev/holdfast/internal/compiled"
 	"holdfast.dev/holdfast/internal/expr"
 	"holdfast.dev/holdfast/internal/plan"
+	"holdfast.dev/holdfast/internal/schema"
 	"holdfast.dev/holdfast/internal/transcript"
 )
 
@@ -67,6 +68,15 @@ func checkSchema(source string) error {
 	}
 	_, err := compiled.Schema(source)
 	return err
+}
+
+// checkJSON is for a document that is no schema, which compiling would hold to the limits.
+func checkJSON(document *apiextensionsv1.JSON) error {
+	if document == nil {
+		return nil
+	}
+	_, err := schema.Decode(document.Raw)
+	return cmp.Or(err, checkKeys(document))
 }
 
 // checkKeys catches what YAML makes of the keys n, y, no, yes, on and off. The API server stores JSON without spaces.

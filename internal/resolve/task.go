@@ -73,6 +73,9 @@ func (p *pass) agentOf(planned *plan.Task, task *v1alpha1.AgentTask, started *jo
 
 func (p *pass) start(start *journal.Started, task *v1alpha1.AgentTask, instructions string) error {
 	start.Prompt, start.Instructions, start.Input = task.Spec.Prompt, instructions, raw(task.Spec.Input)
+	if err := checkJSON(task.Spec.Input); err != nil {
+		return within(err, "input")
+	}
 	if task.Spec.PromptFrom == nil {
 		return nil
 	}

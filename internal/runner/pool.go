@@ -65,9 +65,8 @@ type ticket struct {
 	yielding, hurried bool
 }
 
-// Place is where a task is in the pool.
+// Place is where a task is in the queue. It is zero for a task that runs.
 type Place struct {
-	Running bool
 	// QueuedSince is set if it waits for room.
 	QueuedSince time.Time
 	// BehindTrial says that it waits for tasks that are suspected of crashing the process, which run alone.
@@ -121,7 +120,7 @@ func (p *Pool) Submit(assignment *Assignment) (place Place) {
 
 func (p *Pool) place(t *ticket) Place {
 	if t.stop != nil {
-		return Place{Running: true}
+		return Place{}
 	}
 	return Place{QueuedSince: t.since, BehindTrial: p.onTrial+len(p.suspects) > 0}
 }

@@ -80,15 +80,15 @@ var _ = Describe("A pool", func() {
 
 	It("starts nothing more once the running journals fill its memory, but for a namespace that has nothing running", func() {
 		pool.MaxTasks = 100
-		Expect(submit("a", "large", &v1alpha1.Checkpoint{Size: 1000}).Running).To(BeTrue())
+		Expect(submit("a", "large", &v1alpha1.Checkpoint{Size: 1000})).To(BeZero())
 
-		Expect(submit("a", "next", nil)).To(And(HaveField("Running", false), HaveField("BehindTrial", false)))
-		Expect(submit("b", "other", nil).Running).To(BeTrue())
+		Expect(submit("a", "next", nil)).To(And(Not(BeZero()), HaveField("BehindTrial", false)))
+		Expect(submit("b", "other", nil)).To(BeZero())
 	})
 
 	It("starts nothing while the process is overdue on its Lease", func() {
 		healthy.Store(false)
-		Expect(submit("a", "task", nil).Running).To(BeFalse())
+		Expect(submit("a", "task", nil)).NotTo(BeZero())
 
 		healthy.Store(true)
 		pool.Dispatch()
@@ -100,8 +100,8 @@ var _ = Describe("A pool", func() {
 		pool.MaxTasks = 100
 		submit("a", "bystander", nil)
 		bystander := next()
-		Expect(submit("a", "suspect", &v1alpha1.Checkpoint{Owner: "dead", Crashes: 1}).Running).To(BeFalse())
-		Expect(submit("b", "new", nil)).To(And(HaveField("Running", false), HaveField("BehindTrial", true)))
+		Expect(submit("a", "suspect", &v1alpha1.Checkpoint{Owner: "dead", Crashes: 1})).NotTo(BeZero())
+		Expect(submit("b", "new", nil)).To(And(Not(BeZero()), HaveField("BehindTrial", true)))
 
 		end(bystander)
 
@@ -118,7 +118,7 @@ var _ = Describe("A pool", func() {
 		submit("a", "bystander", nil)
 		next()
 
-		Expect(submit("a", "suspect", &v1alpha1.Checkpoint{Owner: "me", Crashes: 1}).Running).To(BeTrue())
+		Expect(submit("a", "suspect", &v1alpha1.Checkpoint{Owner: "me", Crashes: 1})).To(BeZero())
 
 		Expect(next().Alone).To(BeTrue())
 		Expect(running()).To(Equal(2))

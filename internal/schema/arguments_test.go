@@ -38,7 +38,7 @@ var _ = Describe("Arguments", func() {
 
 	It("are none without a schema", func() {
 		for _, raw := range []string{"", "{}", "null"} {
-			Expect(arguments(raw).Raw()).To(MatchJSON(`{"type":"object","properties":{}}`))
+			Expect(problems(arguments(raw), `{}`)).To(BeEmpty())
 			Expect(problems(arguments(raw), `{"a":1}`)).To(ContainElement("$: takes no arguments"))
 		}
 	})

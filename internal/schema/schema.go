@@ -3,10 +3,10 @@
 package schema
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -24,7 +24,6 @@ const (
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
-	raw  json.RawMessage
 	root *jsonschema.Schema
 	// meter is set if the work of validation is not bounded by the sizes of schema and document.
 	meter *meter
@@ -59,9 +58,12 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 		return nil, compileError(err, doc)
 	}
 
-	s := &Schema{raw: bytes.Clone(raw), root: root}
+	s := &Schema{root: root}
 	nodes := reachable(append(dynamicAnchors(compiler, doc, location+"#"), root), children)
 	for _, node := range nodes {
+		if hasBooleanForString(node) {
+			return nil, errors.New("an enum of strings has true or false in it: YAML reads n, y, no, yes, on and off that way, so put them in quotes")
+		}
 		s.hasNumbers = s.hasNumbers || hasType(node, "number")
 	}
 	if work.attach(nodes) {
@@ -70,9 +72,9 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 	return s, nil
 }
 
-// Raw returns the schema as it was written. The caller must not change it.
-func (s *Schema) Raw() json.RawMessage {
-	return s.raw
+func hasBooleanForString(node *jsonschema.Schema) bool {
+	return node.Enum != nil && hasType(node, "string") && !hasType(node, "boolean") &&
+		(slices.Contains(node.Enum.Values, any(true)) || slices.Contains(node.Enum.Values, any(false)))
 }
 
 // Validate returns what is wrong with doc, ordered by path, or nothing if it is valid.

@@ -67,7 +67,7 @@ var _ = Describe("References", func() {
 		task.Succeeds()
 	})
 
-	It("names the cause when YAML has turned a key into a boolean", func() {
+	It("names the cause when YAML has turned a key or a choice into a boolean", func() {
 		w.Payments(payments.Options{})
 		w.Model("llm", llm.Always(llm.Say("Hello.")))
 		w.Put("Tool", "count", `providerRef: {name: payments}, http: {method: GET}, inputSchema: {type: object, properties: {n: {type: integer}}}`)
@@ -75,6 +75,8 @@ var _ = Describe("References", func() {
 		pendingOn(w.Run("tool", ask+`, tools: [{toolRef: {name: count}}]`), "inputSchema: it has a key named true or false")
 		pendingOn(w.Run("schema", ask+`, output: {schema: {properties: {on: {type: string}}}}`), "put such a key in quotes")
 		pendingOn(w.Run("parameters", `prompt: Hi., model: {providerRef: {name: llm}, name: sim, parameters: {n: 1}}`), "put such a key in quotes")
+		pendingOn(w.Run("input", ask+`, input: {x: 1, y: 2}`), "input: it has a key named true or false")
+		pendingOn(w.Run("enum", ask+`, output: {schema: {properties: {ok: {type: string, enum: [yes, no]}}}}`), "put them in quotes")
 	})
 
 	It("does not reach into another namespace", func() {
