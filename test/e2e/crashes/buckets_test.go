@@ -80,8 +80,9 @@ var _ = Describe("Journals in a bucket", func() {
 		obstacle := filepath.Join(dir, "segments")
 		Expect(os.WriteFile(obstacle, nil, 0o600)).To(Succeed())
 		stop, w := cluster.RunOperator(inBucket), cluster.NewWorld()
-		_, spec := w.LongReader(1, 40_000, llm.Always(llm.Say("Done.")))
-		task := w.Run("task", spec)
+		w.Model("llm", llm.Always(llm.Say("Done.")))
+		// Even the first entry needs a segment.
+		task := w.Run("task", `prompt: %q, model: {providerRef: {name: llm}, name: sim}`, harness.Noise(1, 40_000))
 		Expect(task.Reaches(v1alpha1.PhaseWaiting).Reason).To(Equal(runner.ReasonStorageRefused))
 
 		stop()
