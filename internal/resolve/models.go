@@ -14,7 +14,7 @@ import (
 
 func (p *pass) model(spec *v1alpha1.Model, nearest *resilience.Policy) (plan.Model, error) {
 	s, err := p.server(spec.ProviderRef.Name)
-	if err != nil && (!p.forgiving || s.Models == nil || asProblem(err).Reason != plan.ReasonCredentials) {
+	if err != nil && (!p.forgiving || asProblem(err).Reason != plan.ReasonCredentials || s.Models == nil) {
 		return plan.Model{}, err
 	}
 	p.anyKey = p.anyKey || err == nil

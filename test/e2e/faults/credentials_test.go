@@ -106,6 +106,12 @@ var _ = Describe("Credentials", func() {
 		Expect(chain.Succeeds()).To(And(HaveField("ServedBy", "backup/sim"), HaveField("Degraded", true), HaveField("LastFault.Class", "Unauthorized")))
 		Expect(alone.Reaches(v1alpha1.PhasePending).Reason).To(Equal(plan.ReasonCredentials))
 		Expect(w.Run("new", chained).Reaches(v1alpha1.PhasePending).Reason).To(Equal(plan.ReasonCredentials))
+
+		By("holding a started task whose Provider is gone too")
+		Expect(w.Client.Delete(ctx, &v1alpha1.Provider{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "primary"}})).To(Succeed())
+		Eventually(alone.Status).Should(HaveField("Reason", plan.ReasonNotFound))
+		w.Model("primary", up)
+		alone.Succeeds()
 	})
 
 	It("are those of the task's own namespace, where another has the same names", func() {
