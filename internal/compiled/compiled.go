@@ -6,13 +6,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"k8s.io/utils/lru"
-
 	"holdfast.dev/holdfast/internal/expr"
 	"holdfast.dev/holdfast/internal/schema"
 )
-
-const capacity = 4096
 
 // Expr compiles an expression.
 var Expr = remember(expr.Compile)
@@ -34,25 +30,20 @@ type Role struct {
 	Names  string
 }
 
-// ExprFor compiles an expression for its field.
-var ExprFor = remember(func(role Role) (*expr.Program, error) {
-	return expr.CompileFor(role.Source, role.Kind, strings.Fields(role.Names)...)
-})
-
-func remember[K comparable, T any](compile func(K) (*T, error)) func(K) (*T, error) {
-	cache := lru.New(capacity)
-	return func(source K) (*T, error) {
-		cached, _ := cache.Get(source)
-		if value, ok := cached.(*T); ok {
-			return value, nil
-		}
-		value, err := compile(source)
-		if err == nil {
-			cache.Add(source, value)
-		}
-		return value, err
-	}
+// Check says why the expression does not suit its field, or returns nil.
+func (r Role) Check() error {
+	_, err := checked(r)
+	return err
 }
+
+// Bytes is the memory that remembering a Role takes.
+func (r Role) Bytes() int { return 512 + len(r.Source) }
+
+// checked keeps no program, since one that runs is compiled with every variable.
+var checked = remember(func(role Role) (Role, error) {
+	_, err := expr.CompileFor(role.Source, role.Kind, strings.Fields(role.Names)...)
+	return role, err
+})
 
 // Bool evaluates a condition.
 func Bool(source string, scope expr.Scope) (bool, error) {

@@ -46,7 +46,11 @@ const (
 // Program is a compiled expression. It is safe for concurrent use.
 type Program struct {
 	program cel.Program
+	bytes   int
 }
+
+// Bytes is a little more than the memory that the program keeps.
+func (p *Program) Bytes() int { return p.bytes }
 
 var library = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(append([]cel.EnvOption{
@@ -100,7 +104,7 @@ func compile(source string, want Kind, inScope []variable) (*Program, error) {
 	if err != nil {
 		return nil, fmt.Errorf("1:1: %s", oneLine(err.Error()))
 	}
-	return &Program{program: program}, nil
+	return &Program{program: program, bytes: 64<<10 + 256*len(source)}, nil
 }
 
 func compileError(issue *cel.Error, inScope []variable) error {

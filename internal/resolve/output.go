@@ -25,7 +25,7 @@ func (p *pass) output(spec *v1alpha1.Output, tools plan.Toolbox, toolsKnown bool
 	if want.Schema == "{}" {
 		want.Schema = "" // It asks for nothing, not even JSON. The API server stores every spelling of it as this one.
 	}
-	if err := cmp.Or(checkKeys(spec.Schema), checkSchema(want.Schema)); err != nil {
+	if err := checkWritten(spec.Schema, compiled.Schema); err != nil {
 		return want, within(err, "schema")
 	}
 	for i, check := range spec.Checks {
@@ -58,8 +58,7 @@ func checkExpr(source v1alpha1.Expression, kind expr.Kind, names string) error {
 	if source == "" {
 		return nil
 	}
-	_, err := compiled.ExprFor(compiled.Role{Source: string(source), Kind: kind, Names: names})
-	return err
+	return compiled.Role{Source: string(source), Kind: kind, Names: names}.Check()
 }
 
 func checkSchema(source string) error {
@@ -68,6 +67,18 @@ func checkSchema(source string) error {
 	}
 	_, err := compiled.Schema(source)
 	return err
+}
+
+// checkWritten checks a schema from a manifest, which unlike an MCP server's has been through YAML.
+func checkWritten(document *apiextensionsv1.JSON, compile func(string) (*schema.Schema, error)) error {
+	if document == nil {
+		return nil
+	}
+	written, err := compile(string(document.Raw))
+	if err == nil && written.BooleanAmongStrings() {
+		err = invalid("an enum of strings has true or false in it: YAML reads n, y, no, yes, on and off that way, so put them in quotes")
+	}
+	return cmp.Or(checkKeys(document), err)
 }
 
 // checkJSON is for a document that is no schema, which compiling would hold to the limits.
@@ -82,7 +93,7 @@ func checkJSON(document *apiextensionsv1.JSON) error {
 // checkKeys catches what YAML makes of the keys n, y, no, yes, on and off. The API server stores JSON without spaces.
 func checkKeys(document *apiextensionsv1.JSON) error {
 	if stored := raw(document); bytes.Contains(stored, []byte(`"true":`)) || bytes.Contains(stored, []byte(`"false":`)) {
-		return invalid("it has a key named true or false: YAML reads n, y, no, yes, on and off that way, so put such a key in quotes")
+		return invalid("it has a key named true or false: YAML reads n, y, no, yes, on and off that way, so put such a key in quotes, or rename it if it is meant")
 	}
 	return nil
 }

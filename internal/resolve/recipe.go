@@ -142,8 +142,8 @@ func effectOf(spec *v1alpha1.ToolSpec, served tool.Description) journal.Effect {
 func checkCall(spec *v1alpha1.ToolSpec, recipe *journal.Recipe) error {
 	_, argumentsErr := compiled.Arguments(recipe.InputSchema)
 	return cmp.Or(
-		within(cmp.Or(checkKeys(spec.InputSchema), argumentsErr), "inputSchema"),
-		within(cmp.Or(checkKeys(spec.OutputSchema), checkSchema(recipe.OutputSchema)), "outputSchema"),
+		within(cmp.Or(checkWritten(spec.InputSchema, compiled.Arguments), argumentsErr), "inputSchema"),
+		within(checkWritten(spec.OutputSchema, compiled.Schema), "outputSchema"),
 		within(checkExpr(spec.Request, expr.Any, callNames), "request"),
 		within(checkExpr(spec.Expect, expr.Bool, resultNames), "expect"),
 		within(checkExpr(spec.ApprovalWhen, expr.Bool, argsNames), "approvalWhen"),

@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"regexp"
+	"regexp/syntax"
 	"sync"
 	"time"
 
@@ -16,6 +17,8 @@ const (
 	stepsPerByte = 8
 	// maxBacktracking is the time that one validation may spend on patterns that need backtracking.
 	maxBacktracking = 2 * time.Second
+	// maxInstructions bounds the memory of a schema's patterns. Those past it go to the other engine, which is compact.
+	maxInstructions = 200_000
 )
 
 var errTooMuchWork = errors.New("too much work")
@@ -24,6 +27,9 @@ var errTooMuchWork = errors.New("too much work")
 // backtrack. The validator carries no state for a call, so metered validations of one schema take turns.
 type meter struct {
 	backtracks bool
+	// instructions adds up the linear patterns until the schema has been compiled.
+	instructions int
+	compiled     bool
 
 	mu           sync.Mutex
 	steps        int
@@ -44,6 +50,7 @@ func (m *meter) run(size int, validate func() []Problem) []Problem {
 // attach makes each of nodes count its uses, if they need it, and reports whether they do. The count rides on the
 // format check, the only hook that runs before a schema descends.
 func (m *meter) attach(nodes []*jsonschema.Schema) bool {
+	m.compiled = true
 	needed := m.backtracks
 	for _, node := range nodes {
 		needed = needed || node.Ref != nil || node.DynamicRef != nil || node.RecursiveRef != nil
@@ -69,16 +76,33 @@ func (m *meter) attach(nodes []*jsonschema.Schema) bool {
 // compilePattern prefers Go's linear-time engine. JSON Schema's patterns are ECMAScript's, though, and generated
 // schemas do use lookahead, which only a backtracking engine has.
 func (m *meter) compilePattern(source string) (jsonschema.Regexp, error) {
-	if linear, err := regexp.Compile(source); err == nil {
-		return linear, nil
+	if parsed, err := syntax.Parse(source, syntax.Perl); err == nil && m.instructions+expanded(parsed) <= maxInstructions {
+		if !m.compiled {
+			m.instructions += expanded(parsed)
+		}
+		return regexp.Compile(source)
 	}
 	pattern, err := regexp2.Compile(source, regexp2.ECMAScript)
 	if err != nil {
 		return nil, err
 	}
 	pattern.MatchTimeout = maxBacktracking
-	m.backtracks = true
+	if !m.compiled {
+		m.backtracks = true
+	}
 	return backtrackingPattern{pattern, m}, nil
+}
+
+// expanded is about the number of instructions for a pattern in Go's engine, which writes every repeat out.
+func expanded(pattern *syntax.Regexp) int {
+	size := 1 + len(pattern.Rune)
+	if pattern.Op == syntax.OpCharClass {
+		size = 1 + len(pattern.Rune)/8
+	}
+	for _, part := range pattern.Sub {
+		size += expanded(part)
+	}
+	return size * max(pattern.Min, pattern.Max, 1)
 }
 
 type backtrackingPattern struct {

@@ -30,6 +30,9 @@ type Schema struct {
 	// declared is set if undeclared properties of the top level are refused.
 	declared   *declarations
 	hasNumbers bool
+
+	booleanAmongStrings bool
+	bytes               int
 }
 
 // Compile compiles a schema, as draft 2020-12 unless its $schema says otherwise. It never loads a URL or a file.
@@ -41,7 +44,8 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	if count := countObjects(doc); count > MaxObjects {
+	count := countObjects(doc)
+	if count > MaxObjects {
 		return nil, fmt.Errorf("the schema has %d parts; the limit is %d", count, MaxObjects)
 	}
 
@@ -58,12 +62,10 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 		return nil, compileError(err, doc)
 	}
 
-	s := &Schema{root: root}
+	s := &Schema{root: root, bytes: 2<<10*(count+1) + 32*len(raw) + 48*work.instructions}
 	nodes := reachable(append(dynamicAnchors(compiler, doc, location+"#"), root), children)
 	for _, node := range nodes {
-		if hasBooleanForString(node) {
-			return nil, errors.New("an enum of strings has true or false in it: YAML reads n, y, no, yes, on and off that way, so put them in quotes")
-		}
+		s.booleanAmongStrings = s.booleanAmongStrings || hasBooleanForString(node)
 		s.hasNumbers = s.hasNumbers || hasType(node, "number")
 	}
 	if work.attach(nodes) {
@@ -71,6 +73,12 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 	}
 	return s, nil
 }
+
+// Bytes is a little more than the memory that the schema keeps.
+func (s *Schema) Bytes() int { return s.bytes }
+
+// BooleanAmongStrings reports whether an enum of strings lists true or false, which no value can match.
+func (s *Schema) BooleanAmongStrings() bool { return s.booleanAmongStrings }
 
 func hasBooleanForString(node *jsonschema.Schema) bool {
 	return node.Enum != nil && hasType(node, "string") && !hasType(node, "boolean") &&
