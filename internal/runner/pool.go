@@ -105,7 +105,8 @@ func (p *Pool) Submit(assignment *Assignment) (place Place) {
 			// This process is alive, so the task panicked, and nothing else can be to blame.
 			t.Alone = true
 			fallthrough
-		case t.Takeover(), task.Spec.Cancel, stored != nil && stored.Wake != nil && stored.Wake.Now:
+		// A task that was released while the memory is full has been shed, and must not come back through the reserve.
+		case t.Takeover(), task.Spec.Cancel, stored != nil && stored.Wake != nil && stored.Wake.Now && p.bytes < p.MaxBytes:
 			p.queues[urgent].Push(t.key.Namespace, t)
 		case task.Status.Checkpoint != nil:
 			p.queues[woken].Push(t.key.Namespace, t)

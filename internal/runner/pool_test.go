@@ -86,6 +86,16 @@ var _ = Describe("A pool", func() {
 		Expect(submit("b", "other", nil)).To(BeZero())
 	})
 
+	It("does not serve a task that was shed ahead of those that were woken before it", func() {
+		submit("a", "large", &v1alpha1.Checkpoint{Size: 1000})
+		submit("a", "woken", &v1alpha1.Checkpoint{})
+		submit("a", "shed", &v1alpha1.Checkpoint{Wake: &v1alpha1.Wake{Now: true}})
+
+		end(next())
+
+		Expect(next().Task.Name).To(Equal("woken"))
+	})
+
 	It("starts nothing while the process is overdue on its Lease", func() {
 		healthy.Store(false)
 		Expect(submit("a", "task", nil)).NotTo(BeZero())
