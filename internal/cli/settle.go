@@ -71,23 +71,47 @@ func (p *plugin) checkOrphaned(ctx context.Context, r *v1alpha1.Receipt, state v
 	}
 	task, why, err := p.holder(ctx, r)
 	switch {
-	case err != nil || task == nil:
+	case err != nil:
 		return err
+	case task == nil:
+		return p.checkLanded(ctx, r, state)
 	case why == "":
 		return fmt.Errorf("the task %s still holds this Receipt, and may be sending the write; see: %s",
 			task.Name, p.command(task.Namespace, "describe", task.Name))
 	}
 	h, err := p.history(ctx, task)
 	if errors.Is(err, checkpoint.ErrCorrupt) || errors.Is(err, errPruned) {
-		return nil
+		return p.checkLanded(ctx, r, state)
 	} else if err != nil {
 		return err
 	}
-	if proven := h.Ledger.Proves(r); proven != "" && proven != state {
+	switch proven := h.Ledger.Proves(r); {
+	case proven == "" && h.Ledger.MayBeSending():
+		return p.checkLanded(ctx, r, state)
+	case proven != "" && proven != state:
 		return fmt.Errorf("the journal of %s shows that this Receipt should be %s; see: %s",
 			task.Name, proven, p.command(task.Namespace, "effects", task.Name))
 	}
 	return nil
+}
+
+// checkLanded refuses the word that a call did not happen for as long as it may still be on its way.
+func (p *plugin) checkLanded(ctx context.Context, r *v1alpha1.Receipt, state v1alpha1.ReceiptState) error {
+	if happened := (state == v1alpha1.ReceiptApplied) == (r.Spec.State == v1alpha1.ReceiptClaimed); happened {
+		return nil
+	}
+	now := p.clock.Now()
+	settles, started := effect.Abandon(r, now, 0)
+	if !now.Before(settles) {
+		return nil
+	}
+	if started {
+		if err := receipt.NewStore(p.client, p.clock).Put(ctx, r); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the holder's last call may still reach the server; look there again in %s, and then repeat this command",
+		settles.Sub(now).Truncate(time.Second)+time.Second)
 }
 
 // serverTTL is how long the server of a Tool remembers a key. A Tool that is gone gets the default.

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/text"
@@ -18,8 +16,6 @@ const (
 	// A waiter looks again after a quarter of the claim's age, within these bounds.
 	minHolderPoll = 50 * time.Millisecond
 	maxHolderPoll = 30 * time.Second
-	// abandonedAnnotation is when a waiter first found that nobody would close an open Receipt.
-	abandonedAnnotation = "holdfast.dev/abandoned-at"
 )
 
 // meetHolder deals with a Receipt whose outcome is open.
@@ -51,7 +47,7 @@ func (a *admission) meetHolder(ctx context.Context, receipt *v1alpha1.Receipt) (
 	unsure := fmt.Sprintf("the task %s finished without knowing the outcome", name)
 	state, record := holder.Ledger.claimOn(receipt)
 	switch {
-	case state == "" && (holder.Ledger.restored || holder.Ledger.Unfinished() != nil):
+	case state == "" && holder.Ledger.MayBeSending():
 		return a.settleAbandoned(ctx, receipt, unsure)
 	case state == "":
 		return a.askAboutHolder(ctx, receipt, unsure)
@@ -83,12 +79,10 @@ func (a *admission) awaitHolder(receipt *v1alpha1.Receipt) {
 // and have it sent again.
 func (a *admission) settleAbandoned(ctx context.Context, receipt *v1alpha1.Receipt, why string) (bool, error) {
 	now, recipe := a.Clock.Now(), a.Call.Recipe
-	since, err := time.Parse(time.RFC3339Nano, receipt.Annotations[abandonedAnnotation])
-	if err != nil {
-		metav1.SetMetaDataAnnotation(&receipt.ObjectMeta, abandonedAnnotation, now.UTC().Format(time.RFC3339Nano))
+	switch settles, started := Abandon(receipt, now, recipe.Timeout+recipe.Settle); {
+	case started:
 		return false, a.Receipts.Put(ctx, receipt)
-	}
-	if settles := since.Add(recipe.Timeout + recipe.Settle); now.Before(settles) {
+	case now.Before(settles):
 		a.wait = settlingWait(recipe, settles)
 		return false, nil
 	}

@@ -41,11 +41,18 @@ func Stamp(receipt *v1alpha1.Receipt, state v1alpha1.ReceiptState, now time.Time
 		ttl = max(ttl, serverTTL)
 	}
 	delete(receipt.Annotations, abandonedAnnotation)
+	delete(receipt.Annotations, landsWithinAnnotation)
 	receipt.Spec.State, receipt.Spec.RecordedAt, receipt.Spec.Expires = state, metav1.NewTime(now), metav1.NewTime(now.Add(ttl))
 }
 
 func (x *Executor) put(ctx context.Context, receipt *v1alpha1.Receipt, state v1alpha1.ReceiptState, recipe *journal.Recipe) error {
 	Stamp(receipt, state, x.Clock.Now(), recipe.KeyTTL, recipe.ServerTTL)
+	if state == v1alpha1.ReceiptUndoing && recipe.Compensate != nil {
+		recipe = recipe.Compensate.Tool
+	}
+	if state.Open() {
+		metav1.SetMetaDataAnnotation(&receipt.ObjectMeta, landsWithinAnnotation, (recipe.Timeout + recipe.Settle).String())
+	}
 	return x.Receipts.Put(ctx, receipt)
 }
 

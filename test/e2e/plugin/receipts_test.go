@@ -53,6 +53,19 @@ var _ = Describe("An open Receipt", func() {
 		Expect(holdfast("resolve", name, "Released").fails(1)).To(ContainSubstring("nothing to settle"))
 	})
 
+	It("is not released until the call of a holder that is gone has had time to land", func(ctx context.Context) {
+		Expect(w.Client.Delete(ctx, holder.Object())).To(Succeed())
+
+		Expect(holdfast("resolve", name, "Released").fails(1)).To(MatchRegexp(`may still reach the server; look there again in \d`))
+
+		Expect(w.Get(receipt.Name, &receipt)).To(Succeed())
+		Expect(receipt.Spec.State).To(Equal(v1alpha1.ReceiptClaimed))
+		Expect(receipt.Annotations).To(HaveKey("holdfast.dev/abandoned-at"))
+		receipt.Annotations["holdfast.dev/abandoned-at"] = time.Now().Add(-time.Hour).Format(time.RFC3339)
+		Expect(w.Client.Update(ctx, &receipt)).To(Succeed())
+		holdfast("resolve", name, "Released").succeeds()
+	})
+
 	It("is released for longer than the server keeps its key, after its holder finished unsure", func() {
 		holdfast("resolve", "holder", "Abort").succeeds()
 		holder.Fails("OutcomeUnknown")
