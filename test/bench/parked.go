@@ -66,7 +66,7 @@ func (s *site) parked(ctx context.Context) ([]figure, error) {
 		return nil, err
 	}
 
-	inbox, _, err := s.runPlugin(ctx, s.Cluster, "inbox", "--all-namespaces")
+	inbox, err := s.runPlugin(ctx, s.Cluster, "inbox", "--all-namespaces")
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (s *site) parked(ctx context.Context) ([]figure, error) {
 		{peakName + " until the provider was back", max(arrival.peakMiB, idle.peakMiB), report.Under(300)},
 		{"operator's % of a core between two probes", 100 * idle.cpu[cluster.OperatorName] / idle.elapsed.Seconds(), report.Under(2)},
 		{"API writes between two probes", idle.Writes, report.AtMost(0)},
-		{"seconds for kubectl holdfast inbox", inbox.Seconds(), aboutASecond},
+		{"seconds for kubectl holdfast inbox", inbox.elapsed.Seconds(), aboutASecond},
 		noted("seconds from the provider's return until all had succeeded", recovery.elapsed.Seconds()),
 		noted(peakName+" meanwhile", recovery.peakMiB),
 		{"second namespace: longest delay while they arrived, s", whileArriving, report.AtMost(2)},

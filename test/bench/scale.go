@@ -36,6 +36,7 @@ func (c scaleCase) String() string { return c.name }
 
 var scaleCases = []scaleCase{
 	{"running at once, a 5 s model", 2000, (*site).running},
+	{"all writing at the same turn, a 5 s model", 2000, (*site).runningInStep},
 	{"parked on an open breaker, beside a second namespace", 10_000, (*site).parked},
 	{"finished, in the cluster", 50_000, (*site).finished},
 	{"batch under a tokens-a-minute limit", 5000, (*site).batch},
@@ -49,6 +50,8 @@ type site struct {
 	*holdfast
 	name  string
 	count int
+	// inStep has the tasks of a crowd make their writes at the same turns.
+	inStep bool
 }
 
 func scale(ctx context.Context, b *bench) error {
@@ -88,7 +91,11 @@ func (s *site) createCrowd(ctx context.Context, tasks *cluster.Tasks, simulator 
 	const creators = 16
 	c := &crowd{script: fresh(script), simulator: simulator, tasks: make([]cluster.Task, s.count)}
 	_, err := load{script: c.script, atOnce: creators, tasks: s.count}.each(ctx, func(ctx context.Context, script sim.Script) (err error) {
-		c.tasks[script.Task-1], err = tasks.Create(ctx, script)
+		place := script.Task - 1
+		if s.inStep {
+			script = script.InStep()
+		}
+		c.tasks[place], err = tasks.Create(ctx, script)
 		return err
 	})
 	return c, err
@@ -131,6 +138,16 @@ func (s *site) inPhase(ctx context.Context, phase v1alpha1.Phase) (int, error) {
 }
 
 func (s *site) running(ctx context.Context) ([]figure, error) {
+	return s.allAtOnce(ctx, report.Under(250))
+}
+
+// runningInStep has no target for the barrier: its writes come in bursts, which wait for the API server.
+func (s *site) runningInStep(ctx context.Context) ([]figure, error) {
+	s.inStep = true
+	return s.allAtOnce(ctx, report.Target{})
+}
+
+func (s *site) allAtOnce(ctx context.Context, barrier report.Target) ([]figure, error) {
 	var active, most atomic.Int64
 	intercept := func(_ http.ResponseWriter, r sim.Request) bool {
 		switch r.Script.Turn {
@@ -152,7 +169,7 @@ func (s *site) running(ctx context.Context) ([]figure, error) {
 	return []figure{
 		{"tasks running at once", float64(most.Load()), report.AtLeast(float64(s.count))},
 		{peakName, c.peakMiB, report.Under(500)},
-		{"barrier p99, ms", 1000 * c.BarrierP99(), report.Under(250)},
+		{"barrier p99, ms", 1000 * c.BarrierP99(), barrier},
 		noted("API writes a turn", c.Writes/float64(s.count*usual.Turns)),
 		noted("seconds until all had finished", c.elapsed.Seconds()),
 	}, err

@@ -130,9 +130,18 @@ func (w *survey) note(f figure) {
 	w.others.Add(append([]string{f.name}, f.target.Judge(f.value)...)...)
 }
 
+// prove closes a script's books, and holds them against what is due.
+func (w *survey) prove(ctx context.Context, script sim.Script, due sim.Books) error {
+	books, err := w.simulator.CloseBooks(ctx, script.Run)
+	return errors.Join(err, books.Prove(due))
+}
+
+// manySteps is more of a spec, for a task that may be long.
+const manySteps = ", limits: {steps: 1000000}"
+
 // roomy makes a namespace for tasks that no limit of size stops. contextSpec has more fields for spec.context.
 func (w *survey) roomy(ctx context.Context, spec, contextSpec string, objects []cluster.Object) (*cluster.Tasks, error) {
-	return w.tasks(ctx, spec+", limits: {steps: 1000000}, context: {maxToolResultBytes: 8388608, "+contextSpec+"}", objects)
+	return w.tasks(ctx, spec+manySteps+", context: {maxToolResultBytes: 8388608, "+contextSpec+"}", objects)
 }
 
 func (w *survey) subject(e engine) subject { return subject{e, w.operator, w.simulator} }

@@ -34,16 +34,34 @@ func wideCases() (cases []wideCase) {
 		wideCase{"compaction", (*survey).compaction},
 		wideCase{"receipts", (*survey).receipts},
 		wideCase{"validation", (*survey).validation},
-		wideCase{"plugin", (*survey).plugin},
+		wideCase{"agentRef", (*survey).agentRef},
 		wideCase{"telemetry", (*survey).telemetry},
 		wideCase{"status of a large transcript", (*survey).largeTranscript},
-		wideCase{"resuming a journal", (*survey).resume})
+		wideCase{"resuming a journal", (*survey).resume},
+		// These come last, since they leave many objects behind.
+		wideCase{"plugin, no cluster", (*survey).pluginAlone},
+		wideCase{"plugin, a task's course", (*survey).pluginOnCourse},
+		wideCase{"plugin, a waiting task", (*survey).pluginOnWaiting},
+		wideCase{"plugin, many questions", (*survey).pluginOnQuestions},
+		wideCase{"plugin, many providers", (*survey).pluginOnProviders})
 }
 
 func withTurns(turns int) sim.Script {
 	script := usual
 	script.Turns = turns
 	return script
+}
+
+// endingInWrite is a fresh task whose only write is its last call.
+func endingInWrite(turns int) sim.Script {
+	script := fresh(withTurns(turns))
+	script.WriteEvery = turns
+	return script.InStep()
+}
+
+// untilApproval is the books of such tasks while that write waits.
+func untilApproval(script sim.Script, tasks int) sim.Books {
+	return sim.Books{Replies: tasks * script.Turns, Reads: tasks * (script.Turns - 1)}
 }
 
 func alone(script sim.Script) load { return load{script: script, atOnce: 1, tasks: 1} }
@@ -141,14 +159,14 @@ func (w *survey) validation(ctx context.Context, times int) ([]sample, error) {
 }
 
 // finishOne measures one task, and returns its outcome too.
-func (w *survey) finishOne(ctx context.Context, script sim.Script) (*cluster.Tasks, cluster.Outcome, timing, error) {
+func (w *survey) finishOne(ctx context.Context, script sim.Script) (cluster.Outcome, timing, error) {
 	tasks, err := w.roomy(ctx, usualSpec, "", usualObjects(w.simulator))
 	if err != nil {
-		return nil, cluster.Outcome{}, timing{}, err
+		return cluster.Outcome{}, timing{}, err
 	}
 	kept := &keeper{Tasks: tasks}
 	t, err := w.drive(ctx, w.name, w.subject(kept), alone(script))
-	return tasks, kept.outcome, t, err
+	return kept.outcome, t, err
 }
 
 // keeper is an engine for one task.
@@ -173,7 +191,7 @@ func mebibyteSample(c cost, script sim.Script) []sample {
 func (w *survey) largeTranscript(ctx context.Context, times int) ([]sample, error) {
 	script := withTurns(w.scaled(40))
 	script.ResultBytes = 128 * kib * times
-	_, outcome, t, err := w.finishOne(ctx, script)
+	outcome, t, err := w.finishOne(ctx, script)
 	if err != nil {
 		return nil, err
 	}
@@ -184,9 +202,9 @@ func (w *survey) largeTranscript(ctx context.Context, times int) ([]sample, erro
 
 // resume has a task wait for the approval of its last call, and times a new operator from that approval to the end.
 func (w *survey) resume(ctx context.Context, times int) ([]sample, error) {
-	script := fresh(withTurns(max(w.scaled(40), 2)))
-	script.ResultBytes, script.WriteEvery = 256*kib*times, script.Turns
-	tasks, err := w.roomy(ctx, usualSpec, "", append(httpTools(w.simulator, keyed+", approval: Always"), usualModel(w.simulator, "")))
+	script := endingInWrite(max(w.scaled(40), 2))
+	script.ResultBytes = 256 * kib * times
+	tasks, err := w.roomy(ctx, usualSpec, "", guardedObjects(w.simulator))
 	if err != nil {
 		return nil, err
 	}
@@ -196,6 +214,9 @@ func (w *survey) resume(ctx context.Context, times int) ([]sample, error) {
 	}
 	asked, err := task.Wait(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := w.prove(ctx, script, untilApproval(script, 1)); err != nil {
 		return nil, err
 	}
 	if err := w.restart(ctx); err != nil {
@@ -211,8 +232,44 @@ func (w *survey) resume(ctx context.Context, times int) ([]sample, error) {
 		return nil, err
 	}
 	w.note(noted(fmt.Sprintf("seconds to resume and finish a journal of %s MiB", report.Number(mebibytes(script))), c.elapsed.Seconds()))
-	books, err := w.simulator.CloseBooks(ctx, script.Run)
-	return mebibyteSample(c, script), errors.Join(err, books.Prove(script.Due(1)))
+	return mebibyteSample(c, script), w.prove(ctx, script, sim.Books{Replies: 1, Writes: 1})
+}
+
+// agentRef alternates tasks that name an Agent with tasks that spell out the same. The former start only after a live
+// read of the Agent, which they share. It has only one size.
+func (w *survey) agentRef(ctx context.Context, _ int) ([]sample, error) {
+	inline, err := w.tasks(ctx, usualSpec, append(usualObjects(w.simulator), cluster.Object{Kind: "Agent", Name: "clerk", Spec: usualSpec}))
+	if err != nil {
+		return nil, err
+	}
+	named, err := inline.Tasks("agentRef: {name: clerk}")
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(w.warmUp(ctx, named), w.warmUp(ctx, inline)); err != nil {
+		return nil, err
+	}
+	for _, workers := range []int{1, atOnce} {
+		l, rounds := w.timed(usual, workers), make([][2]timing, w.rounds)
+		for round := range rounds {
+			for place := range 2 {
+				i := (place + round) % 2 // Each round, the other goes first.
+				name := fmt.Sprintf("%s, %d at once", [...]string{"agentRef", "inline"}[i], l.atOnce)
+				if rounds[round][i], err = w.drive(ctx, name, w.subject([...]engine{named, inline}[i]), l); err != nil {
+					return nil, err
+				}
+			}
+		}
+		name := fmt.Sprintf("ms a task, %d at once, back to back: agentRef", l.atOnce)
+		w.note(noted(name, report.Median(rounds, func(pair [2]timing) float64 { return pair[0].msATask() })))
+		w.note(noted(name+" over inline", firstOverSecond(rounds, timing.msATask)))
+	}
+	return nil, nil
+}
+
+// firstOverSecond is the median of the rounds' ratios.
+func firstOverSecond(rounds [][2]timing, figure func(timing) float64) float64 {
+	return report.Median(rounds, func(pair [2]timing) float64 { return figure(pair[0]) / figure(pair[1]) })
 }
 
 // telemetry alternates operators that export every span over OTLP with ones that do not. It has only one size.
@@ -243,10 +300,7 @@ func (w *survey) telemetry(ctx context.Context, _ int) ([]sample, error) {
 	if exported.Load() == 0 {
 		return nil, errors.New("no span reached the sink")
 	}
-	onOverOff := func(figure func(timing) float64) float64 {
-		return report.Median(rounds, func(pair [2]timing) float64 { return figure(pair[0]) / figure(pair[1]) })
-	}
-	w.note(figure{"turns a second, tracing on over off", onOverOff(timing.turnsASecond), report.Over(0.95)})
-	w.note(noted("operator's CPU a turn, tracing on over off", onOverOff(func(t timing) float64 { return t.cpu[cluster.OperatorName] / t.turns })))
+	w.note(figure{"turns a second, tracing on over off", firstOverSecond(rounds, timing.turnsASecond), report.Over(0.95)})
+	w.note(noted("operator's CPU a turn, tracing on over off", firstOverSecond(rounds, func(t timing) float64 { return t.cpu[cluster.OperatorName] / t.turns })))
 	return nil, nil
 }

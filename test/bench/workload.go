@@ -55,6 +55,11 @@ func httpTools(simulator sim.URL, write string) []cluster.Object {
 	}
 }
 
+// guardedObjects is usualObjects, with a write that waits for approval.
+func guardedObjects(simulator sim.URL) []cluster.Object {
+	return append(httpTools(simulator, keyed+", approval: Always"), usualModel(simulator, ""))
+}
+
 func usualObjects(simulator sim.URL) []cluster.Object {
 	return append(httpTools(simulator, keyed), usualModel(simulator, ""))
 }

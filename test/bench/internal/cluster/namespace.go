@@ -75,6 +75,19 @@ func (n *Namespace) create(ctx context.Context, object Object) error {
 	return nil
 }
 
+// Await waits until a resource, such as "agenttasks/first", has the value at a GJSON path.
+func (n *Namespace) Await(ctx context.Context, resource, path, value string) error {
+	var found string
+	if err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+		stored, err := n.get(ctx, resource)
+		found = stored.Get(path).String()
+		return found == value, err
+	}); err != nil {
+		return fmt.Errorf("%s of %s is %q, not %q: %w", path, resource, found, value, err)
+	}
+	return nil
+}
+
 // StopWatching gives up the outcomes of the namespace's tasks, and spares the API server the sending.
 func (n *Namespace) StopWatching() { n.stopWatching(context.Canceled) }
 

@@ -17,6 +17,20 @@ func TestSim(t *testing.T) {
 	RunSpecs(t, "The lean simulator")
 }
 
+var _ = It("has tasks in step write at the same turns, and keeps them apart", func() {
+	numbers := map[int]bool{}
+	for task := range 5 {
+		script := Script{Task: task, Turns: 6, WriteEvery: 3}.InStep()
+		numbers[script.Task] = true
+		var tools []string
+		for ; script.Turn < script.Turns; script.Turn++ {
+			tools = append(tools, script.nextTool())
+		}
+		Expect(tools).To(HaveExactElements(ReadTool, ReadTool, WriteTool, ReadTool, ReadTool, WriteTool))
+	}
+	Expect(numbers).To(HaveLen(5))
+})
+
 var _ = Describe("The books", func() {
 	script := Script{Run: 1, Task: 1, Turns: 4, WriteEvery: 2, ResultBytes: 1 << 10}
 

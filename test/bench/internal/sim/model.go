@@ -14,6 +14,9 @@ const (
 	outputTokens  = 20
 )
 
+// Answer ends a task that has no AnswerItems.
+const Answer = "All records are done."
+
 // reply is one call of a tool, or text if it has no tool.
 type reply struct {
 	id, tool string
@@ -70,7 +73,7 @@ func (s *Simulator) answer(script Script, request []byte) reply {
 		}
 		r.content = `{"items":[` + strings.Join(items, ",") + `]}`
 	default:
-		r.content = "All records are done."
+		r.content = Answer
 	}
 	return r
 }

@@ -47,6 +47,12 @@ func (s Script) Writes() int {
 	return s.Turns / s.WriteEvery
 }
 
+// InStep renumbers a task so that the last of every WriteEvery calls is its write, whatever number it had.
+func (s Script) InStep() Script {
+	s.Task = s.Task*max(s.WriteEvery, 1) + 1
+	return s
+}
+
 func (s Script) nextTool() string {
 	if s.WriteEvery > 0 && (s.Turn+s.Task)%s.WriteEvery == 0 {
 		return WriteTool

@@ -1,0 +1,1 @@
+../../cmd/holdfast-operator/gc.go
