@@ -20,7 +20,7 @@ import (
 
 var (
 	seed      = flag.Uint64("seed", 1, "The seed of the disruptions and faults.")
-	minKills  = flag.Int("kills", 6, "How many replicas to kill, at least.")
+	minKills  = flag.Int("kills", 8, "How many replicas to kill, at least.")
 	minWrites = flag.Int("writes", 300, "How many writes to make, at least.")
 )
 
@@ -41,13 +41,31 @@ var _ = It("loses no task and repeats no write, whatever happens to the processe
 	load := startLoad(w, books)
 	d := &disruptor{fleet: replicas, load: load, random: random, counts: map[string]int{}}
 
-	By("killing replicas, with every other disruption in turn between the kills")
+	drain := func() {
+		GinkgoHelper()
+		load.setCreating(false)
+		Eventually(ctx, load.unfinished).WithTimeout(quietPatience).WithPolling(250*time.Millisecond).Should(BeEmpty(), "stuck tasks")
+	}
+
+	// A leak ends with its process, so only a replica that is never restarted can show one.
+	By("killing one replica again and again, while the rest live through every other disruption")
+	d.mortal, d.pausable = everyReplica[:1], everyReplica[1:]
 	others := d.others()
-	for round := 0; d.counts["kill"] < *minKills || books.total() < *minWrites || round < len(others); round++ {
+	for _, disrupt := range others {
 		d.kill()
-		if round < len(others) {
-			others[round]()
-		} else if random.IntN(6) == 0 {
+		disrupt()
+	}
+	By("finding no goroutine left of any task in those that lived")
+	drain()
+	replicas.expectIdle()
+
+	By("killing any replica, with other disruptions now and then")
+	d.mortal, d.pausable = everyReplica, everyReplica
+	load.setCreating(true)
+	d.awaitWrites()
+	for d.counts["kill"] < *minKills || books.total() < *minWrites {
+		d.kill()
+		if random.IntN(6) == 0 {
 			others[random.IntN(len(others))]()
 		}
 	}
@@ -55,13 +73,13 @@ var _ = It("loses no task and repeats no write, whatever happens to the processe
 	d.restoreEtcd()
 
 	By("waiting for every task to finish")
-	load.stopCreating()
-	Eventually(ctx, load.unfinished).WithTimeout(quietPatience).WithPolling(500*time.Millisecond).Should(BeEmpty(), "stuck tasks")
+	drain()
 	load.stop()
 	summary := audit(ctx, w, load, books)
 
 	By("finding no goroutine left of any task")
 	replicas.expectIdle()
+	replicas.stop()
 	cluster.ExcuseDenials()
 	fmt.Printf("\nseed %d, %s: %d writes, %s, %d questions answered; %v\n",
 		*seed, time.Since(start).Round(time.Second), books.total(), summary, load.answered.Load(), d.counts)

@@ -31,6 +31,8 @@ const (
 	lease    = 2 * time.Second
 )
 
+var everyReplica = []int{0, 1, 2}
+
 type replica struct {
 	harness.Process
 	pprof string
@@ -90,6 +92,11 @@ func (f *fleet) expectIdle() {
 			return string(stacks), err
 		}).WithPolling(time.Second).Should(And(
 			ContainSubstring("internal/membership"), Not(MatchRegexp(`internal/(runner|checkpoint|effect|model|tool|resilience)[./]`))))
+	}
+}
+
+func (f *fleet) stop() {
+	for _, each := range f.replicas {
 		each.Stop()
 	}
 }
@@ -100,11 +107,15 @@ type disruptor struct {
 	load   *load
 	random *rand.Rand
 	counts map[string]int
+	// mortal are the replicas that may be killed or stopped, and pausable those that may be paused.
+	mortal, pausable []int
 }
+
+func (d *disruptor) oneOf(choices []int) int { return choices[d.random.IntN(len(choices))] }
 
 func (d *disruptor) kill() {
 	d.counts["kill"]++
-	i := d.random.IntN(replicas)
+	i := d.oneOf(d.mortal)
 	d.replicas[i].Crash()
 	d.start(i)
 	time.Sleep(time.Duration(200+d.random.IntN(1000)) * time.Millisecond)
@@ -117,7 +128,7 @@ func (d *disruptor) others() []func() {
 // pause lasts until the others have taken the replica's tasks and let its writes settle.
 func (d *disruptor) pause() {
 	d.counts["pause"]++
-	paused := d.replicas[d.random.IntN(replicas)]
+	paused := d.replicas[d.oneOf(d.pausable)]
 	paused.Signal(syscall.SIGSTOP)
 	time.Sleep(lease + time.Duration(d.random.IntN(5000))*time.Millisecond)
 	paused.Signal(syscall.SIGCONT)
@@ -154,9 +165,14 @@ func (d *disruptor) recreate() {
 
 func (d *disruptor) roll() {
 	d.counts["SIGTERM"]++
-	i := d.random.IntN(replicas)
+	i := d.oneOf(d.mortal)
 	d.replicas[i].Stop()
 	d.start(i)
+}
+
+func (d *disruptor) awaitWrites() {
+	before := d.load.books.total()
+	Eventually(d.load.books.total).Should(BeNumerically(">", before+writesPerTask))
 }
 
 // restoreEtcd follows the procedure in docs/install.md, after tasks have gone on writing past the backup.
@@ -166,8 +182,7 @@ func (d *disruptor) restoreEtcd() {
 	goBack := d.load.backUp(
 		func() { Expect(d.cluster.BackUpEtcd(backup)).To(Succeed()) },
 		func() { Expect(d.cluster.RestoreEtcd(backup)).To(Succeed()) })
-	before := d.load.books.total()
-	Eventually(d.load.books.total).Should(BeNumerically(">", before+writesPerTask))
+	d.awaitWrites()
 	for _, each := range d.replicas {
 		each.Crash()
 	}

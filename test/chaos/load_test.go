@@ -69,7 +69,7 @@ func (l *load) locked(f func()) {
 	f()
 }
 
-func (l *load) stopCreating() { l.locked(func() { l.creating = false }) }
+func (l *load) setCreating(creating bool) { l.locked(func() { l.creating = creating }) }
 
 func (l *load) active(ctx context.Context) ([]v1alpha1.AgentTask, error) {
 	var tasks v1alpha1.AgentTaskList
@@ -153,7 +153,8 @@ func (l *load) answer(ctx context.Context, task *v1alpha1.AgentTask) {
 	}
 }
 
-// recreate deletes a running task, and creates another of the same name once any call of the first has landed.
+// recreate deletes running tasks, enough to reach most replicas, and creates others of the same names once any call
+// of the first has landed.
 func (l *load) recreate(ctx context.Context) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -161,12 +162,17 @@ func (l *load) recreate(ctx context.Context) error {
 	if err != nil || len(tasks) == 0 {
 		return err
 	}
-	if err := l.w.Client.Delete(ctx, &tasks[0]); err != nil {
-		return err
+	tasks = tasks[:min(len(tasks), 2*replicas)]
+	for i := range tasks {
+		if err := l.w.Client.Delete(ctx, &tasks[i]); err != nil {
+			return err
+		}
 	}
 	time.Sleep(time.Second) // What a person would do: the books are true only when no call is in flight.
-	l.serial++
-	l.expect(tasks[0].Name)
+	for _, task := range tasks {
+		l.serial++
+		l.expect(task.Name)
+	}
 	return nil
 }
 
