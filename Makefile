@@ -22,6 +22,7 @@ test: ## Run the tests with the race detector, against a local control plane.
 .PHONY: lint
 lint: bin/golangci-lint ## Run the linters.
 	bin/golangci-lint run --allow-serial-runners ./...
+	cd test/bench && ../../bin/golangci-lint run --allow-serial-runners ./...
 
 .PHONY: generate generate-api generate-rbac generate-chart
 generate: generate-api generate-rbac ## Regenerate the deep-copy methods, the CRDs, the operator's role and the chart's copies.
