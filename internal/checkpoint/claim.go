@@ -108,7 +108,7 @@ func sameHands(a, b *v1alpha1.Checkpoint) bool {
 func (l *Log) Open(projection Projection) (foreign bool, err error) {
 	var whole []byte
 	if err := l.store.persist(l.ctx, func() (err error) {
-		whole, err = l.store.read(l.ctx, l.task)
+		whole, err = l.store.read(l.ctx, l.task, 0)
 		return refusal(err)
 	}); err != nil {
 		return false, err

@@ -237,6 +237,29 @@ var _ = Describe("A log", func() {
 		Expect(log.Barrier()).To(MatchError(checkpoint.ErrRolledBack))
 	})
 
+	It("can be followed from any size that it has had", func(ctx context.Context) {
+		random := rand.NewChaCha8([32]byte{})
+		var want []journal.Fact
+		sizes := []int64{0}
+		for _, size := range []int{10, 5000, 10, 20_000, 10, 300_000, 10} {
+			data := make([]byte, size)
+			_, _ = random.Read(data)
+			entry := note(fmt.Sprintf("%x", data))
+			log.Append(entry)
+			Expect(log.Barrier()).To(Succeed())
+			want, sizes = append(want, entry.Fact), append(sizes, log.Size())
+
+			for seen, from := range sizes {
+				entries, err := store.ReadFrom(ctx, live(), from)
+				Expect(err).NotTo(HaveOccurred())
+				Expect(entries).To(HaveLen(len(want) - seen))
+				for i, entry := range entries {
+					Expect(entry.Fact).To(Equal(want[seen+i]))
+				}
+			}
+		}
+	})
+
 	It("is not held up by other tasks that wait for a bucket", func(ctx context.Context) {
 		slow := &stalledBucket{release: make(chan struct{})}
 		store.Bucket, store.OpenBucket = "slow://", func(context.Context, string) (checkpoint.Segments, error) { return slow, nil }

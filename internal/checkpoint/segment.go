@@ -67,11 +67,16 @@ func digestOf(task types.UID, segment v1alpha1.JournalSegmentSpec) string {
 
 // Read returns a task's whole journal, or none of it.
 func (s *Store) Read(ctx context.Context, task *v1alpha1.AgentTask) ([]journal.Entry, error) {
-	whole, err := s.read(ctx, task)
+	return s.ReadFrom(ctx, task, 0)
+}
+
+// ReadFrom returns the entries that have come since the journal's checkpoint had the given size.
+func (s *Store) ReadFrom(ctx context.Context, task *v1alpha1.AgentTask, size int64) ([]journal.Entry, error) {
+	rest, err := s.read(ctx, task, size)
 	if err != nil {
 		return nil, err
 	}
-	return decode(whole)
+	return decode(rest)
 }
 
 func decode(whole []byte) ([]journal.Entry, error) {
@@ -82,7 +87,7 @@ func decode(whole []byte) ([]journal.Entry, error) {
 	return entries, err
 }
 
-func (s *Store) read(ctx context.Context, task *v1alpha1.AgentTask) (whole []byte, err error) {
+func (s *Store) read(ctx context.Context, task *v1alpha1.AgentTask, from int64) (rest []byte, err error) {
 	checkpoint := task.Status.Checkpoint
 	if checkpoint == nil {
 		return nil, nil
@@ -98,13 +103,18 @@ func (s *Store) read(ctx context.Context, task *v1alpha1.AgentTask) (whole []byt
 	if err != nil {
 		return nil, err
 	}
-	if checkpoint.Size < int64(len(tail)) || checkpoint.Size > maxStoredBytes {
+	if checkpoint.Size < max(int64(len(tail)), from) || checkpoint.Size > maxStoredBytes {
 		return nil, fmt.Errorf("%w: its checkpoint says that it has %d bytes", ErrCorrupt, checkpoint.Size)
 	}
 	// The chain runs from the newest piece back, so the journal is filled from its end.
-	whole = make([]byte, checkpoint.Size)
-	missing := len(whole) - copy(whole[len(whole)-len(tail):], tail)
-	for digest := checkpoint.Head; digest != "" && missing >= 0; {
+	rest, start := make([]byte, checkpoint.Size-from), checkpoint.Size
+	prepend := func(piece []byte) {
+		start -= int64(len(piece))
+		copy(rest[max(start-from, 0):], piece[max(from-start, 0):])
+	}
+	prepend(tail)
+	digest := checkpoint.Head
+	for digest != "" && start > from {
 		segment, err := segments.Get(ctx, task, digest)
 		if err != nil {
 			return nil, err
@@ -116,13 +126,13 @@ func (s *Store) read(ctx context.Context, task *v1alpha1.AgentTask) (whole []byt
 		if err != nil {
 			return nil, fmt.Errorf("%w: the segment %s: %w", ErrCorrupt, digest, err)
 		}
-		missing, digest = missing-len(piece), segment.Previous
-		copy(whole[max(missing, 0):], piece)
+		prepend(piece)
+		digest = segment.Previous
 	}
-	if missing != 0 {
+	if start < 0 || (start == 0) != (digest == "") {
 		return nil, fmt.Errorf("%w: its pieces do not add up to the %d bytes of its checkpoint", ErrCorrupt, checkpoint.Size)
 	}
-	return whole, nil
+	return rest, nil
 }
 
 // Readable says why a checkpoint cannot be opened, as far as that shows without reading it.

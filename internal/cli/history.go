@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/ptr"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
@@ -18,6 +19,8 @@ import (
 type history struct {
 	*agent.State
 	entries []journal.Entry
+	// read is the checkpoint that it has been read up to.
+	read v1alpha1.Checkpoint
 }
 
 var (
@@ -33,21 +36,33 @@ func pruned(task *v1alpha1.AgentTask) bool {
 }
 
 func (c *cluster) history(ctx context.Context, task *v1alpha1.AgentTask) (*history, error) {
+	return c.historyAfter(ctx, task, nil)
+}
+
+// historyAfter reads only what an earlier history of the task lacks, if there is one, and uses that one up.
+func (c *cluster) historyAfter(ctx context.Context, task *v1alpha1.AgentTask, h *history) (*history, error) {
 	if pruned(task) {
 		return nil, fmt.Errorf("the task %s has only its status left: %w", task.Name, errPruned)
 	}
-	entries, err := c.store.Read(ctx, task)
+	stored := ptr.Deref(task.Status.Checkpoint, v1alpha1.Checkpoint{})
+	// Only one owner is sure to do nothing but append: between two there may have been a restore.
+	if h == nil || h.read.Epoch != stored.Epoch || h.read.RunID != stored.RunID || h.read.Size > stored.Size {
+		h = &history{State: &agent.State{}}
+	}
+	entries, err := c.store.ReadFrom(ctx, task, h.read.Size)
 	if errors.Is(err, checkpoint.ErrRefused) && task.Status.Checkpoint.Bucket != "" {
 		return nil, fmt.Errorf("%w, %s (status.checkpoint.bucket): %w", errBucket, task.Status.Checkpoint.Bucket, err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	state, err := agent.Fold(entries)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", checkpoint.ErrCorrupt, err)
+	for _, entry := range entries {
+		if err := h.Apply(entry); err != nil {
+			return nil, fmt.Errorf("%w: %w", checkpoint.ErrCorrupt, err)
+		}
 	}
-	return &history{state, entries}, nil
+	h.entries, h.read = append(h.entries, entries...), stored
+	return h, nil
 }
 
 // steps counts the model's replies, copied ones included.

@@ -52,6 +52,7 @@ func (p *plugin) start(ctx context.Context, task *v1alpha1.AgentTask, stem strin
 // reporter prints what is new in each version of a task.
 type reporter struct {
 	*plugin
+	seen     *history
 	rows     int
 	asked    map[string]bool
 	standing string
@@ -59,8 +60,8 @@ type reporter struct {
 
 func (r *reporter) report(ctx context.Context, task *v1alpha1.AgentTask) error {
 	now := r.clock.Now()
-	h, err := r.history(ctx, task)
-	if err != nil && !barred(err) && !task.Status.Phase.Finished() {
+	h, err := r.historyAfter(ctx, task, r.seen)
+	if r.seen = h; err != nil && !barred(err) && !task.Status.Phase.Finished() {
 		return err
 	}
 	if h != nil {

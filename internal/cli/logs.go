@@ -62,14 +62,15 @@ With -o json, each message is one line.`,
 
 // conversation is how far a journal has been printed.
 type conversation struct {
+	seen          *history
 	entries, step int
 	// tools are by the id of the call.
 	tools map[string]string
 }
 
 func (p *plugin) printNews(ctx context.Context, task *v1alpha1.AgentTask, c *conversation) error {
-	h, err := p.history(ctx, task)
-	if err != nil {
+	h, err := p.historyAfter(ctx, task, c.seen)
+	if c.seen = h; err != nil {
 		return err
 	}
 	for ; c.entries < len(h.entries); c.entries++ {
