@@ -18,6 +18,7 @@ import (
 
 	_ "holdfast.dev/holdfast/internal/bucket/drivers"
 	"holdfast.dev/holdfast/internal/operator"
+	"holdfast.dev/holdfast/internal/pacing"
 	"holdfast.dev/holdfast/internal/version"
 )
 
@@ -41,7 +42,7 @@ func main() {
 		os.Exit(2)
 	}
 
-	ballast := paceCollector()
+	ballast := pacing.Start()
 	log := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 	ctrllog.SetLogger(log)
 	klog.SetLogger(log)

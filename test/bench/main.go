@@ -32,6 +32,7 @@ import (
 	"github.com/go-logr/logr"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"holdfast.dev/holdfast/internal/pacing"
 	"holdfast.dev/holdfast/test/bench/internal/cluster"
 	"holdfast.dev/holdfast/test/controlplane"
 )
@@ -124,8 +125,8 @@ func run(o options) error {
 	case o.scale <= 0, o.rounds < 1, o.duration <= 0:
 		return errors.New("-scale, -rounds and -duration must be positive")
 	}
-	// The other engines' workers run in this process. gc.go is a link to the operator's, so that they get the same room.
-	defer runtime.KeepAlive(paceCollector())
+	// The other engines' workers run in this process. They get the same room as the operator.
+	defer runtime.KeepAlive(pacing.Start())
 	// The servers must be stopped whatever ends the run, a closed pipe included.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()

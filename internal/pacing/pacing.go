@@ -1,4 +1,5 @@
-package main
+// Package pacing sets how often Go's collector runs.
+package pacing
 
 import (
 	"math"
@@ -13,9 +14,9 @@ const (
 	gcPercent    = 8
 )
 
-// paceCollector leaves things as they are if GOGC is set. The caller must keep the ballast alive; it is never touched,
+// Start leaves things as they are if GOGC is set. The caller must keep the ballast alive; it is never touched,
 // so it takes no memory.
-func paceCollector() (ballast []byte) {
+func Start() (ballast []byte) {
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}

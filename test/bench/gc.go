@@ -1,1 +1,0 @@
-../../cmd/holdfast-operator/gc.go
