@@ -1,7 +1,9 @@
-PROMETHEUS := prometheus@2.34.0
-
-bin/prometheus: $(call pin,$(PROMETHEUS))
-	$(call conda,$@,$(PROMETHEUS))
+# conda-forge's Prometheus has no promtool, so this unpacks Debian's. With lists of its own, apt needs no root.
+bin/promtool:
+	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && cd "$$work" && \
+	apt="apt-get -qq -o Dir::State::Lists=$$work -o Dir::Cache=$$work -o APT::Sandbox::User=$$(id -un)" && \
+	$$apt update && $$apt download prometheus && dpkg-deb --extract prometheus_*.deb . && \
+	install -D usr/bin/promtool '$(CURDIR)/$@'
 
 .PHONY: test-monitoring
 test-monitoring: ## Test the Prometheus rules. It needs promtool on the PATH.
