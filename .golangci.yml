@@ -84,7 +84,7 @@ linters:
         # The layers, from the bottom up. A package imports only from its own layer and those before it.
         base:
           list-mode: lax
-          files: ["${config-path}/internal/{fault,text,version,fair,pacing,transcript}/**", "${config-path}/api/**", "!$test"]
+          files: ["${config-path}/internal/{fault,text,version,fair,pacing,shallow,transcript}/**", "${config-path}/api/**", "!$test"]
           deny: &internal [{pkg: holdfast.dev/holdfast/, desc: see the layers in .golangci.yml}]
           allow: [
             &api holdfast.dev/holdfast/api,

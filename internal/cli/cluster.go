@@ -18,6 +18,7 @@ import (
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/checkpoint"
+	"holdfast.dev/holdfast/internal/shallow"
 )
 
 // fieldManager does not start with "kubectl", because Flux reverts the edits of managers that do.
@@ -39,6 +40,7 @@ func (p *plugin) connect() error {
 		return fmt.Errorf("%w; check --kubeconfig and --context", err)
 	}
 	config.QPS = -1 // A long journal is hundreds of requests, one after another.
+	config.Wrap(shallow.Wrap)
 	config.WarningHandler = rest.NewWarningWriter(p.streams.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
 
 	scheme := runtime.NewScheme()

@@ -35,6 +35,7 @@ import (
 	"holdfast.dev/holdfast/internal/resolve"
 	"holdfast.dev/holdfast/internal/runner"
 	"holdfast.dev/holdfast/internal/secret"
+	"holdfast.dev/holdfast/internal/shallow"
 	"holdfast.dev/holdfast/internal/telemetry"
 	"holdfast.dev/holdfast/internal/upstream"
 )
@@ -202,7 +203,7 @@ func (o *operator) newManager(ctx context.Context, cluster *rest.Config) (manage
 		// Names need only be unique within one manager, and tests run several in a process.
 		Controller: config.Controller{SkipNameValidation: new(true)},
 		Cache: cache.Options{
-			HTTPClient:       &http.Client{Transport: controller.Shallow{Next: controller.LeanTasks{Next: cmp.Or(watches.Transport, http.DefaultTransport)}}},
+			HTTPClient:       &http.Client{Transport: shallow.Wrap(controller.LeanTasks{Next: cmp.Or(watches.Transport, http.DefaultTransport)})},
 			DefaultTransform: cache.TransformStripManagedFields(),
 			ByObject:         map[client.Object]cache.ByObject{&v1alpha1.AgentTask{}: {Transform: controller.TrimTask}},
 		},

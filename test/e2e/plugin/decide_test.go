@@ -5,10 +5,12 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -42,6 +44,21 @@ var _ = Describe("Decisions", func() {
 		Expect(task.Object().Spec.Decisions).To(ConsistOf(v1alpha1.Decision{ID: question.ID, Choice: "Approve", By: "decider", Message: "checked"}))
 		Expect(as(decider, "deny", "task", question.ID).fails(1)).To(ContainSubstring("already answered with Approve by decider"))
 		Eventually(func() string { return holdfast("inbox").succeeds() }).Should(HavePrefix("Nothing waits"))
+	})
+
+	It("are in the inbox even if a task holds the deepest JSON that admission accepts", func(ctx context.Context) {
+		shop(needsApproval)
+		w.Model("llm", refunder())
+		task := w.Run("task", ask+useTools)
+		question := task.Asks(journal.Approval)
+		const levels = 10_000 - 4 // Under the object, its spec, the list and the decision.
+		deep := &apiextensionsv1.JSON{Raw: []byte(strings.Repeat("[", levels) + strings.Repeat("]", levels))}
+
+		task.Append(v1alpha1.Decision{ID: "stray", Choice: v1alpha1.ChoiceMarkDone, By: "admin", Result: deep})
+
+		Eventually(task.Status).Should(HaveField("Conditions", ContainElement(HaveField("Type", v1alpha1.ConditionDecisionIgnored))))
+		Expect(holdfast("inbox").succeeds()).To(ContainSubstring(question.ID))
+		Expect(w.Client.Delete(ctx, task.Object())).To(Succeed())
 	})
 
 	It("list several questions instead of guessing, and check id and choice first", func() {
