@@ -53,9 +53,10 @@ func (r *run) open() (opened bool, err error) {
 			Message: fmt.Sprintf("Upgrade the operator to go on: %v.", err),
 		}), err)
 	case errors.Is(err, checkpoint.ErrRefused):
+		// This wait has no bound, since a task cannot end safely without knowing what it has written.
 		return false, r.report(true, status.Stage{
-			Phase: v1alpha1.PhaseWaiting, Reason: ReasonStorageRefused, Until: r.Clock.Now().Add(rereadAfter),
-			Message: fmt.Sprintf("The task waits, because %v.", err),
+			Phase: v1alpha1.PhasePending, Reason: ReasonStorageRefused, Until: r.Clock.Now().Add(rereadAfter),
+			Message: fmt.Sprintf("The task can neither go on nor end until its journal can be read: %v.", err),
 		})
 	case err != nil:
 		return false, err

@@ -53,7 +53,7 @@ var _ = Describe("Journals in a bucket", func() {
 		By("holding a task whose bucket the operator was not given")
 		stop = cluster.RunOperator()
 		kept.Edit("suspend: false")
-		status := kept.Reaches(v1alpha1.PhaseWaiting)
+		status := kept.Reaches(v1alpha1.PhasePending)
 		Expect(status.Reason).To(Equal(runner.ReasonStorageRefused))
 		Expect(status.Message).To(ContainSubstring("--old-journal-url"))
 		stop()
@@ -105,6 +105,6 @@ var _ = Describe("Journals in a bucket", func() {
 
 		Expect(os.RemoveAll(dir)).To(Succeed())
 		stranded.Edit("suspend: false")
-		Expect(stranded.Reaches(v1alpha1.PhaseWaiting).Reason).To(Equal(runner.ReasonStorageRefused))
+		Expect(stranded.Reaches(v1alpha1.PhasePending).Reason).To(Equal(runner.ReasonStorageRefused))
 	})
 })
