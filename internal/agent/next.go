@@ -104,13 +104,22 @@ func (s situation) halt() Action {
 
 // pause holds a suspended task. A cancel goes through all the same.
 func (s situation) pause() Action {
-	if s.Spec.Cancel || (!s.Spec.Suspend && !s.Plan.Suspended) {
+	wait := &journal.Waiting{Phase: v1alpha1.PhaseSuspended}
+	switch {
+	case s.Spec.Cancel:
 		return nil
-	}
-	wait := &journal.Waiting{Phase: v1alpha1.PhaseSuspended, Reason: "Suspended", Message: "spec.suspend is set."}
-	if !s.Spec.Suspend {
-		wait.Reason, wait.Message = "AgentSuspended", "The task's Agent is suspended."
-		wait.Wake.Objects = s.ownAgent()
+	case s.Spec.Suspend:
+		wait.Reason, wait.Message = "Suspended", "spec.suspend is set."
+	case s.Plan.Suspended:
+		wait.Reason, wait.Message, wait.Wake.Objects = ReasonAgentSuspended, "The task's Agent is suspended.", s.ownAgent()
+	case s.heldByAgent && s.Plan.AgentGone:
+		// Whoever stops an Agent and then deletes it does not mean its tasks to go on.
+		wait.Reason, wait.Wake.Objects = ReasonAgentDeleted, s.ownAgent()
+		wait.Message = "The task's Agent was deleted while it was suspended. Apply it again, or cancel the task."
+	case s.heldByAgent:
+		return Record{&journal.Working{}}
+	default:
+		return nil
 	}
 	if s.child != nil {
 		return s.delegate(wait)

@@ -20,3 +20,9 @@ const (
 	ReasonCannotResume       = "CannotResume"
 	ReasonCrashLoop          = "CrashLoop"
 )
+
+// The reasons of a task that its Agent holds.
+const (
+	ReasonAgentSuspended = "AgentSuspended"
+	ReasonAgentDeleted   = "AgentDeleted"
+)

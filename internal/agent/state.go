@@ -64,6 +64,8 @@ type State struct {
 
 	restored *journal.Restored
 	lostCall bool
+	// heldByAgent lasts from the Agent's suspension until the task has seen it lifted.
+	heldByAgent bool
 }
 
 // draft is an answer that has not been accepted or rejected.
@@ -109,6 +111,10 @@ func (s *State) applyLifecycle(fact journal.Fact) {
 			s.restored, s.ladder, s.invalidTurns = nil, output.Ladder{}, 0
 			s.loopFrom, s.loopWarnedAt = len(s.turns), 0
 		}
+	case *journal.Waiting:
+		s.heldByAgent = s.heldByAgent || f.Reason == ReasonAgentSuspended
+	case *journal.Working:
+		s.heldByAgent = false
 	case *journal.Ending:
 		s.Ending = f
 	case *journal.Finished:

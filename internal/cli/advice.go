@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/agent"
 	"holdfast.dev/holdfast/internal/cli/screen"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/resilience"
@@ -37,6 +38,8 @@ func (p *plugin) advise(task *v1alpha1.AgentTask, h *history, questions []v1alph
 		return adviseAfterFailure(h, verb)
 	case status.Phase == v1alpha1.PhaseSuspended && (task.Spec.Suspend || task.Spec.AgentRef == nil):
 		return append(next, verb("Let it go on", "resume"))
+	case status.Reason == agent.ReasonAgentDeleted:
+		return append(next, giveUp)
 	case status.Phase == v1alpha1.PhaseSuspended:
 		patch := "kubectl patch agent.holdfast.dev " + task.Spec.AgentRef.Name + ` --type merge -p '{"spec":{"suspend":false}}'`
 		return append(next, advice{"Let all tasks of its Agent go on", patch + p.where(task.Namespace)})

@@ -40,8 +40,8 @@ type Task struct {
 	MaxToolResultBytes int
 	Limits             Limits
 	Escalation         Escalation
-	// Suspended is the switch on the task's Agent.
-	Suspended bool
+	// Suspended is the switch on the task's Agent. AgentGone says that the Agent no longer exists.
+	Suspended, AgentGone bool
 	// Lineage has the Agent of each task from the first down to this one, or "" for a task without one.
 	Lineage []string
 	// FamilyWrites identify the writes of a child's ancestors, and of their earlier children, that stood when it was made.

@@ -61,7 +61,7 @@ func (p *pass) agentOf(planned *plan.Task, task *v1alpha1.AgentTask, started *jo
 		return definition, nil
 	}
 	agent, err := get[v1alpha1.Agent](p, task.Spec.AgentRef.Name)
-	planned.Suspended = err == nil && agent.Spec.Suspend
+	planned.Suspended, planned.AgentGone = err == nil && agent.Spec.Suspend, err != nil
 	if started != nil {
 		return definition, json.Unmarshal(started.Agent, &definition)
 	} else if err != nil {

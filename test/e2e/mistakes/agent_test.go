@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
@@ -42,8 +43,8 @@ var _ = withOperator("An Agent", func() {
 		Eventually(model.Count).Should(Equal(1))
 
 		define("new", true)
-		waitsFor(w.Run("later", `prompt: Hi., agentRef: {name: base}`), "AgentSuspended")
-		waitsFor(task, "AgentSuspended")
+		waitsFor(w.Run("later", `prompt: Hi., agentRef: {name: base}`), agent.ReasonAgentSuspended)
+		waitsFor(task, agent.ReasonAgentSuspended)
 		release()
 		define("new", false)
 
@@ -65,7 +66,7 @@ var _ = withOperator("An Agent", func() {
 
 		waitsFor(task, "CacheBehind")
 		catchUp()
-		waitsFor(task, "AgentSuspended")
+		waitsFor(task, agent.ReasonAgentSuspended)
 		Expect(model.Count()).To(Equal(1))
 		w.Put("Agent", "base", on("llm")+`, instructions: New.`)
 		task.Succeeds()
@@ -93,9 +94,9 @@ var _ = withOperator("An Agent", func() {
 
 		w.Put("Agent", "base", spec+`, suspend: true`)
 
-		waitsFor(thinking, "AgentSuspended")
+		waitsFor(thinking, agent.ReasonAgentSuspended)
 		close(proceed)
-		waitsFor(writing, "AgentSuspended")
+		waitsFor(writing, agent.ReasonAgentSuspended)
 		Expect(writer.Count()).To(Equal(1))
 		release()
 		other.Succeeds()
@@ -104,6 +105,33 @@ var _ = withOperator("An Agent", func() {
 		thinking.Succeeds()
 		writing.Succeeds()
 		Expect(lastRequest(writer).Last().Text).To(Equal("sent"))
+	})
+
+	It("holds its tasks if it is deleted while suspended, and only then", func(ctx SpecContext) {
+		library(numbered)
+		second, release := held(llm.Use("page", `{}`))
+		model := w.Model("llm", llm.Sequence(llm.Fail(llm.Hang), second, llm.Say("Done.")))
+		remove := func() {
+			Expect(w.Client.Delete(ctx, &v1alpha1.Agent{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "base"}})).To(Succeed())
+		}
+		w.Put("Agent", "base", on("llm")+usePages)
+		task := w.Run("task", `prompt: Hi., agentRef: {name: base}`)
+		Eventually(model.Count).Should(Equal(1))
+		w.Put("Agent", "base", on("llm")+usePages+`, suspend: true`)
+		waitsFor(task, agent.ReasonAgentSuspended)
+
+		remove()
+		waitsFor(task, agent.ReasonAgentDeleted)
+		Expect(model.Count()).To(Equal(1))
+
+		w.Put("Agent", "base", on("llm")+usePages)
+		Eventually(model.Count).Should(Equal(2))
+		remove()
+		task.Edit("suspend: true")
+		waitsFor(task, "Suspended")
+		release()
+		task.Edit("suspend: false")
+		task.Succeeds()
 	})
 
 	It("suspends its running tasks, and wakes them however many objects they use", func() {
@@ -120,7 +148,7 @@ var _ = withOperator("An Agent", func() {
 		Eventually(model.Count).ShouldNot(BeZero())
 
 		w.Put("Agent", "base", spec+`, suspend: true`)
-		Expect(waitsFor(task, "AgentSuspended").Phase).To(Equal(v1alpha1.PhaseSuspended))
+		Expect(waitsFor(task, agent.ReasonAgentSuspended).Phase).To(Equal(v1alpha1.PhaseSuspended))
 		model.SetAnswer(llm.Always(llm.Say("Done.")))
 		w.Put("Agent", "base", spec)
 
