@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// The last tenth of the room is kept for urgent tasks, and for namespaces with fewer than smallShare running.
+	// The last tenth of the room is kept for namespaces with fewer than smallShare running. Urgent tasks may use half of it.
 	reservePercent = 10
 	smallShare     = 4
 	// measureEvery is how often the running journals are added up.
@@ -53,8 +53,12 @@ func (p *Pool) queued(t *ticket) bool { return t.stop == nil && p.tickets[t.key]
 
 func (p *Pool) hasRoom(lane int, namespace string) bool {
 	tasks, bytes := p.MaxTasks, p.MaxBytes
-	if lane != urgent && p.perNamespace[namespace] >= smallShare {
-		tasks, bytes = tasks-tasks*reservePercent/100, bytes-bytes*reservePercent/100
+	if p.perNamespace[namespace] >= smallShare {
+		barred := reservePercent
+		if lane == urgent {
+			barred /= 2 // A crash can hand over more of one namespace's tasks than there is room for.
+		}
+		tasks, bytes = tasks-tasks*barred/100, bytes-bytes*int64(barred)/100
 	}
 	return len(p.running) < tasks && (p.bytes < bytes || p.perNamespace[namespace] == 0)
 }

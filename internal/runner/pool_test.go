@@ -96,6 +96,15 @@ var _ = Describe("A pool", func() {
 		Expect(next().Task.Name).To(Equal("woken"))
 	})
 
+	It("keeps room for another namespace while one has more handed over than fits", func() {
+		pool.MaxTasks = 50
+		for i := range 90 {
+			submit("a", fmt.Sprint("handed-over-", i), &v1alpha1.Checkpoint{Wake: &v1alpha1.Wake{Now: true}})
+		}
+
+		Expect(submit("b", "other", nil)).To(BeZero())
+	})
+
 	It("starts nothing while the process is overdue on its Lease", func() {
 		healthy.Store(false)
 		Expect(submit("a", "task", nil)).NotTo(BeZero())
