@@ -43,14 +43,22 @@ func bytesOf(percent, window int) int { return window * percent / 100 * transcri
 func (s situation) resultLimit() int {
 	limit := s.Plan.MaxToolResultBytes
 	if live := s.Plan.Models.Live; len(live) > 0 && live[0].Window > 0 {
-		limit = min(limit, bytesOf(resultShare, live[0].Window))
+		m := &live[0]
+		_, _, fixed := s.preamble()
+		room := s.room(m)*transcript.BytesPerToken - fixed - len(s.Started.Prompt)
+		// A third of the room is left for the summary, and for the call itself.
+		limit = min(limit, bytesOf(resultShare, m.Window), max(room*2/3, bytesOf(worthwhile, m.Window)/2))
 	}
 	return max(limit, utf8.UTFMax)
 }
 
+// room is how many tokens a request may have before it is crowded.
+func (s situation) room(m *plan.Model) int {
+	return m.Window*crowdedAt/100 - min(s.budget(journal.OpModel, m), m.Window/2)
+}
+
 func (s situation) crowded(m *plan.Model, tokens int) bool {
-	reserved := min(s.budget(journal.OpModel, m), m.Window/2)
-	return m.Window > 0 && tokens+reserved > m.Window*crowdedAt/100 && s.history.Compactable() > bytesOf(worthwhile, m.Window)
+	return m.Window > 0 && tokens > s.room(m) && s.history.Compactable() > bytesOf(worthwhile, m.Window)
 }
 
 // mendOverflow makes each remedy smaller than the one before, so that they come to an end.

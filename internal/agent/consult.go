@@ -49,6 +49,9 @@ func (c *Consult) Request(m *plan.Model) (*model.Request, journal.Fact) {
 	return request, nil
 }
 
+// Affordable reports whether the attempts that have failed so far leave room in the task's limits for another.
+func (c *Consult) Affordable() bool { return c.s.spendingLimit(false) == nil }
+
 // Receive turns the end of an attempt into a fact, or into the fault that the walk should see.
 func (c *Consult) Receive(m *plan.Model, served journal.Served, reply model.Reply, err error) (journal.Fact, error) {
 	if f := fault.From(err); f != nil && f.Class == fault.InvalidRequest && c.s.troubles.byOp[c.Op].raised == m.ID {
@@ -128,14 +131,7 @@ func (s situation) generate() Action {
 	if s.troubles.compaction != nil {
 		return s.summarise()
 	}
-	instructions, tools := s.ladder.Instructions(s.Plan.Instructions, s.Plan.Output), s.Plan.Tools.Offered
-	if s.recallable {
-		tools = append(slices.Clip(tools), recallTool)
-	}
-	fixed := len(instructions)
-	for _, t := range tools {
-		fixed += len(t.Name) + len(t.Description) + len(t.Schema)
-	}
+	instructions, tools, fixed := s.preamble()
 	c := &Consult{Op: journal.OpModel, Models: s.Plan.Models.Live, Tokens: s.history.Tokens(fixed), accept: s.acceptReply}
 	c.StandIns, c.CacheKey = s.standIns(), s.cacheKey()
 	c.crowded = func(m *plan.Model) bool { return s.crowded(m, c.Tokens) }
@@ -146,6 +142,19 @@ func (s situation) generate() Action {
 		}
 	}
 	return s.consult(c)
+}
+
+// preamble is what each request has beside the history.
+func (s situation) preamble() (instructions string, tools []model.Tool, bytes int) {
+	instructions, tools = s.ladder.Instructions(s.Plan.Instructions, s.Plan.Output), s.Plan.Tools.Offered
+	if s.recallable {
+		tools = append(slices.Clip(tools), recallTool)
+	}
+	bytes = len(instructions)
+	for _, t := range tools {
+		bytes += len(t.Name) + len(t.Description) + len(t.Schema)
+	}
+	return instructions, tools, bytes
 }
 
 func rawOrNil(document string) json.RawMessage {

@@ -98,6 +98,14 @@ var _ = Describe("A long result", func() {
 		Expect(s.lastRequest().Tools).To(ContainElement(HaveField("Name", plan.RecallTool)))
 	})
 
+	It("is cut to fit beside the output budget, and not summarised unread", func() {
+		s := newStage(script(page(1), say("Done.")))
+		s.main().Window, s.main().OutputLimit, s.result = 8192, 4096, func(string) string { return strings.Repeat("x", 30000) }
+
+		Expect(s.play()).To(HaveExactElements(succeeded))
+		Expect(s.heard()).To(ContainSubstring("Truncated at byte"))
+	})
+
 	DescribeTable("is recalled", func(call line, want string) {
 		sameID := func(l line) line {
 			l.calls[0].NativeID = "call_0"
