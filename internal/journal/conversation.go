@@ -78,7 +78,7 @@ type Returned struct {
 	// Invalid says that the call was nonsense, and never left the operator.
 	Invalid bool   `json:"invalid,omitempty"`
 	Marks   []Mark `json:"marks,omitempty"`
-	// Fixed says that the body is a replies link's text, which no tool ever gave.
+	// Fixed says that no work stands behind the body: it is a replies link's text, or a child's whose writes were undone.
 	Fixed bool `json:"fixed,omitempty"`
 	// Age is that of a cached result.
 	Age time.Duration `json:"age,omitempty"`
@@ -122,6 +122,8 @@ type StoodIn struct {
 	Text string        `json:"text"`
 	Mark Mark          `json:"mark"`
 	Age  time.Duration `json:"age,omitempty"`
+	// Fixed says that the text is a replies link's, in this task or in the child that served.
+	Fixed bool `json:"fixed,omitempty"`
 }
 
 // Judged is the judge's verdict on the answer.

@@ -26,6 +26,9 @@ func (r *run) consult(ctx context.Context, c *agent.Consult) (*journal.Waiting, 
 		walk.Links = append(walk.Links, c.Models[i].Link)
 	}
 	walk.Try = func(_ context.Context, attempt resilience.Attempt) (resilience.Spent, error) {
+		if !c.Affordable() {
+			return resilience.Spent{}, errInterrupted
+		}
 		m := &c.Models[attempt.Link]
 		request, instead := c.Request(m)
 		if instead != nil {
@@ -88,7 +91,7 @@ func (r *run) standIn(ctx context.Context, c *agent.Consult, last *fault.Fault) 
 			}
 		default:
 			if text, found := link.Reply(r.state.Scope(r.identity())); found {
-				return &journal.StoodIn{Served: served, Text: text, Mark: journal.Fallback}
+				return &journal.StoodIn{Served: served, Text: text, Mark: journal.Fallback, Fixed: true}
 			}
 		}
 	}

@@ -28,7 +28,10 @@ func (r *run) read(ctx context.Context, readings agent.Read) (*journal.Waiting, 
 	for i, reading := range readings {
 		group.Go(func() (err error) {
 			defer contain(&err)
-			waits[i], err = r.readOne(ctx, reading)
+			// One turn's results can be many times the limit. The next step fails the task.
+			if r.size.Load() < journal.MaxBytes {
+				waits[i], err = r.readOne(ctx, reading)
+			}
 			return err
 		})
 	}

@@ -1,6 +1,10 @@
 package mistakes_test
 
 import (
+	"slices"
+	"strings"
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -41,6 +45,36 @@ var _ = withOperator("Limits", func() {
 
 		active.Fails(agent.ReasonActiveTimeLimit)
 		deadline.Fails(agent.ReasonDeadlineExceeded)
+	})
+
+	It("counts the tokens of a stream that is cut before its usage", func() {
+		model := w.Model("llm", llm.Always(llm.Answer{Text: strings.Repeat("word ", 4000), Failure: llm.Cut}), priced, `breaker: {failures: 50}`)
+		w.Put("RetryPolicy", "eager", `maxAttempts: 10, backoff: {initial: 1ms, max: 1ms}, whenExhausted: Fail`)
+
+		status := w.Run("task", ask+`, retryPolicyRef: {name: eager}, limits: {tokens: 100}`).Fails(agent.ReasonTokenLimit)
+
+		Expect(status.Usage.OutputTokens).To(BeNumerically(">", 1000))
+		Expect(model.Count()).To(Equal(1))
+	})
+
+	It("checks the tokens before each attempt", func() {
+		model := llm.New(llm.Config{}, llm.Always(llm.Answer{Text: "Once upon", Failure: llm.MidStreamError}))
+		w.Provide("llm", v1alpha1.ProtocolAnthropic, model, `breaker: {failures: 50}`)
+		w.Put("RetryPolicy", "eager", `maxAttempts: 10, backoff: {initial: 1ms, max: 1ms}, whenExhausted: Fail`)
+
+		w.Run("task", ask+`, retryPolicyRef: {name: eager}, limits: {tokens: 1}`).Fails(agent.ReasonTokenLimit)
+
+		Expect(model.Count()).To(Equal(1))
+	})
+
+	It("stops the reads of a turn once the journal is full", func() {
+		const size, atOnce = 2 << 20, 16
+		library(func(string) string { return strings.Repeat("a", size) })
+		w.Model("llm", llm.Script(llm.Answer{Calls: slices.Repeat([]llm.Call{{Name: "page", Arguments: `{}`}}, agent.MaxCallsPerTurn)}))
+		task := w.Run("task", ask+usePages)
+
+		Eventually(task.Status, 5*time.Minute, time.Second).Should(HaveField("Reason", agent.ReasonJournalFull))
+		Expect(task.Status().Checkpoint.Size).To(BeNumerically("<=", journal.MaxBytes+(atOnce+1)*size))
 	})
 
 	It("asks before a limit undoes writes, and goes on once it is raised", func() {

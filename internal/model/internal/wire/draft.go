@@ -116,19 +116,22 @@ func (d *Draft) checkLimits() error {
 }
 
 func (d *Draft) usage(requestBytes int) model.Usage {
+	estimate := func(bytes int) int64 { return int64(bytes+bytesPerToken-1) / bytesPerToken }
 	believe := func(reported int64, bytes int) int64 {
 		switch {
 		case reported > 0 && reported < maxTokens:
 			return reported
-		case d.finished:
-			return int64(bytes+bytesPerToken-1) / bytesPerToken
+		case d.finished, d.size > 0:
+			return estimate(bytes)
 		}
 		return 0
 	}
-	return model.Usage{
-		InputTokens:  believe(d.Usage.InputTokens, requestBytes),
-		OutputTokens: believe(d.Usage.OutputTokens, d.size),
+	usage := model.Usage{InputTokens: believe(d.Usage.InputTokens, requestBytes), OutputTokens: believe(d.Usage.OutputTokens, d.size)}
+	if !d.finished {
+		// A stream that is cut has reported at most its beginning, and is paid for up to the cut.
+		usage.OutputTokens = max(usage.OutputTokens, estimate(d.size))
 	}
+	return usage
 }
 
 // message turns a finished draft into an assistant message, or says why it is none.
