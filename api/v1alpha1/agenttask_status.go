@@ -63,7 +63,7 @@ type AgentTaskStatus struct {
 	// +optional
 	Result *apiextensionsv1.JSON `json:"result,omitempty"`
 	// degraded says that a fallback, cached, truncated or replayed result went into the answer, or that a tool stayed
-	// down. The Degraded condition says which.
+	// down or a child failed. The Degraded condition says which.
 	// +optional
 	Degraded bool `json:"degraded,omitempty"`
 	// servedBy is the link that gave the latest reply, such as openai/gpt-4o.

@@ -48,6 +48,14 @@ func (s *State) pendingResult(call string) (*turn, int, error) {
 	return nil, 0, fmt.Errorf("the call %q waits for no result", call)
 }
 
+// toolOf is the name that a call was made under.
+func (s *State) toolOf(call string) string {
+	if step, i, ok := transcript.PlaceOf(call); ok && step >= 1 && step <= len(s.turns) && i < len(s.turns[step-1].results) {
+		return s.turns[step-1].calls()[i].Name
+	}
+	return ""
+}
+
 var errOutOfTurn = errors.New("the conversation is out of order")
 
 func (s *State) applyConversation(fact journal.Fact) error {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"holdfast.dev/holdfast/internal/journal"
+	"holdfast.dev/holdfast/internal/transcript"
 )
 
 const topicRepeat = "repeat"
@@ -62,6 +63,16 @@ func (s *State) bequeathDeeds(prefix string, keptSteps int) []journal.Deed {
 		}
 	}
 	return standing
+}
+
+// undoneAgents are those of which a write has been undone, by the names that the model sees.
+func (s *State) undoneAgents() (names []string) {
+	for _, d := range s.deeds {
+		if slices.ContainsFunc(d.Writes, func(job journal.Op) bool { r := s.Ledger.Record(job); return r != nil && r.Undone }) {
+			names = append(names, transcript.SafeName(d.Agent))
+		}
+	}
+	return names
 }
 
 // holdRepeat replays a brief that has been acted on. After a rewind or the loss of a child, any other brief for that

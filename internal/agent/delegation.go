@@ -31,7 +31,7 @@ type Delegate struct {
 	s situation
 }
 
-func (s situation) delegate(suspended *journal.Waiting) Action {
+func (s situation) delegate(suspended *journal.Waiting) Delegate {
 	return Delegate{
 		Delegated: s.child, UID: s.childUID, Limits: s.remaining(), Cancel: s.Ending != nil, Suspended: suspended,
 		Heed: s.ownAgent(), s: s,
@@ -103,6 +103,12 @@ func (d Delegate) Rejoin(child *State, heir bool) []journal.Fact {
 	for _, write := range child.Ledger.Bequeath(d.Child, math.MaxInt, heir) {
 		write.Intent.Job.Step = len(d.s.turns)
 		facts = append(facts, write)
+		own := child.Ledger.Record(write.Intent.Job.ID[len(d.Child+"/"):])
+		if heir && own.OwedUndo() && (own.LeftStanding || child.Finished.Phase != v1alpha1.PhaseSucceeded) {
+			// The child left it because a person said so, or because undoing it was not safe. That binds the parent too.
+			write.Foreign = false
+			facts = append(facts, &journal.LeftStanding{Job: write.Intent.Job.ID})
+		}
 	}
 	facts = append(facts, &journal.Rejoined{
 		Child: d.Child, Usage: child.Usage, Steps: child.Steps, Retries: child.Retries, Active: child.Active, Marks: child.Marks,
@@ -120,9 +126,10 @@ func (d Delegate) Rejoin(child *State, heir bool) []journal.Fact {
 	case d.Link != "":
 		return append(facts, &journal.StoodIn{
 			Served: journal.Served{Link: d.Link, Level: d.Level}, Text: end.Output, Mark: journal.Fallback, Age: child.CacheAge,
+			Fixed: child.answerFixed(),
 		})
 	default:
-		result := &journal.Returned{Call: d.Call, Body: end.Output, Age: child.CacheAge}
+		result := &journal.Returned{Call: d.Call, Body: end.Output, Age: child.CacheAge, Fixed: child.answerFixed()}
 		if len(child.Marks) > 0 {
 			result.Note = fmt.Sprintf("The agent's answer is degraded: %v.", child.Marks)
 		}
@@ -148,5 +155,5 @@ func (d Delegate) failure(what string) journal.Fact {
 	if d.Link != "" {
 		return &journal.Mended{Op: journal.OpModel, Link: d.Link, Fault: *fault.New(fault.ToolError, "%s", what), Remedy: journal.DropLink}
 	}
-	return &journal.Returned{Call: d.Call, Note: what, IsError: true}
+	return &journal.Returned{Call: d.Call, Note: what, IsError: true, Marks: []journal.Mark{journal.Unavailable}}
 }

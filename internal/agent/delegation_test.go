@@ -28,6 +28,12 @@ var _ = Describe("Delegation", func() {
 		parent.append(open(parent).Rejoin(child.state, true)...)
 	}
 
+	undoable := func(model speaker) *stage {
+		s := newStage(model)
+		s.Plan.Tools.ByName["write"].Recipe.Compensate = &journal.Use{Tool: &journal.Recipe{Name: "reverse", Effect: journal.Write}}
+		return s
+	}
+
 	DescribeTable("is refused when it happens, too", func(lineage []string, why string) {
 		s := newStage(script(brief, say("Done.")))
 		s.Plan.Lineage = lineage
@@ -110,7 +116,7 @@ var _ = Describe("Delegation", func() {
 		BeforeEach(func() {
 			source = newStage(script(brief, say("Done.")))
 			source.play()
-			rejoin(source, newStage(script(use("write", "{}"), say("Filed."))))
+			rejoin(source, undoable(script(use("write", "{}"), say("Filed."))))
 			source.play()
 		})
 
@@ -130,12 +136,47 @@ var _ = Describe("Delegation", func() {
 			Expect(s.state.Desk.Live()).To(BeEmpty())
 		}, Entry(nil, v1alpha1.ChoiceApprove, delegated), Entry(nil, v1alpha1.ChoiceDeny, succeeded))
 
+		It("requires an Agent again whose writes were undone", func() {
+			undo := journal.Job{ID: "undo", Undoes: source.state.Ledger.Records[0].Job.ID}
+			source.append(&journal.Waived{Job: undo, Ground: journal.Needless})
+			s := newStage(script(say("Done.")))
+			s.Spec.ResumeFrom, s.Plan.Output.RequiredTools = &v1alpha1.ResumeFrom{TaskRef: v1alpha1.Ref{Name: "source"}}, []string{"clerk"}
+			s.append(s.next().(agent.Resume).Copy(source.state, source.entries, true)...)
+
+			Expect(s.play()).To(ContainElement("Failed InvalidOutput"))
+			Expect(s.heard()).To(ContainSubstring("clerk"))
+		})
+
 		It("runs a brief again whose writes were undone", func() {
 			undo := journal.Job{ID: "undo", Undoes: source.state.Ledger.Records[0].Job.ID}
 			source.append(&journal.Waived{Job: undo, Ground: journal.Needless})
 
 			Expect(rewind(source, brief).play()).To(HaveExactElements(delegated))
 		})
+	})
+
+	It("undoes nothing for a restored child that a person has aborted", func() {
+		parent, child := newStage(script(brief, fail(fault.InvalidRequest))), undoable(script(use("write", "{}"), brief))
+		parent.play()
+		child.play()
+		child.append(open(child).Unborn("as scripted")...)
+		child.append(&journal.Restored{How: "the cluster's state was rolled back"})
+		Expect(child.play()).To(HaveExactElements("asked Restored"))
+		child.Spec.Decisions = []v1alpha1.Decision{{ID: child.state.Desk.Open()[0].ID, Choice: v1alpha1.ChoiceAbort}}
+		rejoin(parent, child)
+
+		Expect(parent.play()).To(HaveExactElements("Failed CompensationFailed"))
+		Expect(parent.state.Ledger.Records).To(HaveExactElements(HaveField("Undone", false)))
+	})
+
+	It("passes a cancel on from a restored parent", func() {
+		s := newStage(script(brief))
+		s.play()
+		s.append(&journal.Spawned{UID: "child"}, &journal.Restored{How: "the cluster's state was rolled back"})
+		s.Spec.Cancel = true
+
+		Expect(s.play()).To(BeEmpty())
+		Expect(open(s).Cancel).To(BeTrue())
 	})
 
 	It("passes up that a grandchild may have made writes", func() {

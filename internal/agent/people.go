@@ -73,6 +73,11 @@ func (s situation) awaitRestoreCheck() Action {
 }
 
 func (s situation) abandonRestored(phase v1alpha1.Phase, why string) Action {
+	if s.child != nil {
+		stop := s.delegate(nil)
+		stop.Cancel = true
+		return stop
+	}
 	return Finish{Finished: &journal.Finished{
 		Phase: phase, Reason: ReasonRestored,
 		Message: fmt.Sprintf("The task was restored from a backup, and %s. Nothing was undone.", why),

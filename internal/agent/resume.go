@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -78,6 +79,7 @@ func (r Resume) Copy(source *State, entries []journal.Entry, heir bool) []journa
 
 func (s *State) copyHistory(entries []journal.Entry, steps int) []journal.Fact {
 	var facts []journal.Fact
+	undone := s.undoneAgents()
 	for _, entry := range entries {
 		switch f := entry.Fact.(type) {
 		case *journal.Replied:
@@ -88,6 +90,7 @@ func (s *State) copyHistory(entries []journal.Entry, steps int) []journal.Fact {
 		case *journal.Returned:
 			result := *f
 			result.Job, result.Body = "", s.bodyOf(f)
+			result.Fixed = f.Fixed || slices.Contains(undone, s.toolOf(f.Call))
 			facts = append(facts, &result)
 		case *journal.Told, *journal.Compacted:
 			facts = append(facts, f)

@@ -71,8 +71,9 @@ type State struct {
 // draft is an answer that has not been accepted or rejected.
 type draft struct {
 	text, link string
-	standIn    bool
-	verdict    *journal.Judged
+	// standIn is an answer that no model of this task gave, and fixed one that no model gave at all.
+	standIn, fixed bool
+	verdict        *journal.Judged
 	// problems, if set, are waiting for the sanitizer.
 	problems []string
 }
@@ -192,6 +193,8 @@ func (s *State) marked(marks ...journal.Mark) bool {
 	return slices.ContainsFunc(marks, func(mark journal.Mark) bool { return slices.Contains(s.Marks, mark) })
 }
 
+func (s *State) answerFixed() bool { return s.draft != nil && s.draft.fixed }
+
 var errNoDraft = errors.New("a verdict without an answer")
 
 func (s *State) applyAnswer(fact journal.Fact) error {
@@ -201,7 +204,7 @@ func (s *State) applyAnswer(fact journal.Fact) error {
 			s.draft = &draft{text: f.Message.Text, link: f.Link}
 		}
 	case *journal.StoodIn:
-		s.draft = &draft{text: f.Text, link: f.Link, standIn: true}
+		s.draft = &draft{text: f.Text, link: f.Link, standIn: true, fixed: f.Fixed}
 	case *journal.Resumed:
 		s.draft = nil
 	case *journal.Mended:

@@ -71,6 +71,8 @@ func (s situation) finishUndoing() Action {
 	switch {
 	case len(standing) > 0:
 		return s.finishAs(ReasonCompensationFailed, "These writes were not undone: "+strings.Join(standing, ", ")+".")
+	case s.lostWrites:
+		return s.finishAs(ReasonOutcomeUnknown, "A child that was lost may have made writes, and those were not undone.")
 	case undone > 0:
 		return s.finishAs(s.Ending.Reason, fmt.Sprintf("Writes undone: %d.", undone))
 	}

@@ -41,6 +41,9 @@ func refusal(err error) error {
 	return err
 }
 
+// Refused reports whether an error of the API server or of a bucket is one that trying again at once cannot mend.
+func Refused(err error) bool { return errors.Is(refusal(err), ErrRefused) }
+
 func logRetry(ctx context.Context, err error, pause time.Duration) {
 	if pause == firstPause && ctx.Err() == nil {
 		logr.FromContextOrDiscard(ctx).Info("The API server does not answer; trying again", "error", err.Error())

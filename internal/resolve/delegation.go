@@ -1,14 +1,17 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/plan"
+	"holdfast.dev/holdfast/internal/resilience"
 )
 
-// checkDelegation refuses a definition whose children, or theirs, would come back to an Agent or go too deep.
+// checkDelegation refuses a definition whose children, or theirs, would come back to an Agent, go too deep or
+// never start.
 func (p *pass) checkDelegation(lineage []string, definition *v1alpha1.Definition) error {
 	if len(lineage) == 0 {
 		lineage = []string{""}
@@ -31,7 +34,7 @@ func (p *pass) descend(lineage []string, definition *v1alpha1.Definition, passed
 		}
 		agent, err := get[v1alpha1.Agent](p, name)
 		if err == nil {
-			err = p.descend(path, &agent.Spec.Definition, passedAt)
+			err = p.checkChild(path, &agent.Spec.Definition, passedAt)
 		}
 		if err != nil {
 			return err
@@ -39,6 +42,20 @@ func (p *pass) descend(lineage []string, definition *v1alpha1.Definition, passed
 		passedAt[name] = len(path)
 	}
 	return nil
+}
+
+// checkChild plans an Agent as its child would be, so that a parent does no work before a child that can only stay
+// Pending. Once the parent has started, that is the child's to report.
+func (p *pass) checkChild(lineage []string, definition *v1alpha1.Definition, passedAt map[string]int) error {
+	if !p.started {
+		// A cost limit is passed down, but not up or sideways.
+		defer func(priced bool, policy *resilience.Policy) { p.priced, p.taskPolicy = priced, policy }(p.priced, p.taskPolicy)
+		child := &plan.Task{}
+		if err := cmp.Or(p.define(child, definition), needsModel(child)); err != nil {
+			return within(err, "Agent %q", lineage[len(lineage)-1])
+		}
+	}
+	return p.descend(lineage, definition, passedAt)
 }
 
 // delegates lists the Agents that a definition may start, as tools or as links.

@@ -200,7 +200,9 @@ func (r *Resolver) Check(ctx context.Context, object v1alpha1.Config) *plan.Prob
 	case *v1alpha1.FallbackChain:
 		err = p.checkChain(o)
 	case *v1alpha1.Agent:
-		err = p.define(&plan.Task{Lineage: []string{o.Name}}, &o.Spec.Definition)
+		if err = p.define(&plan.Task{}, &o.Spec.Definition); err == nil {
+			err = p.checkDelegation([]string{o.Name}, &o.Spec.Definition)
+		}
 	}
 	return asProblem(err)
 }

@@ -43,8 +43,11 @@ func (r *Resolver) Task(ctx context.Context, task *v1alpha1.AgentTask, started *
 	planned.Limits = limitsOf(definition.Limits, task.CreationTimestamp.Time)
 	planned.Escalation.Timeout = definition.Escalation.Timeout.Or(defaultPatience)
 	err := cmp.Or(agentErr, p.define(planned, &definition))
-	if err == nil && len(planned.Models.Live) == 0 {
-		err = invalid("neither the task nor its Agent names a model, or a FallbackChain that starts with one")
+	if err == nil {
+		err = needsModel(planned)
+	}
+	if err == nil {
+		err = p.checkDelegation(planned.Lineage, &definition)
 	}
 	if err == nil && started == nil {
 		err = p.start(&planned.Start, task, definition.Instructions)
@@ -53,6 +56,13 @@ func (r *Resolver) Task(ctx context.Context, task *v1alpha1.AgentTask, started *
 	copy(planned.Sources, ownAgent) // It was read first, and must be watched for suspend however many came after it.
 	planned.Router = router{Resolver: r, namespace: p.namespace, taskPolicy: p.taskPolicy}
 	return planned
+}
+
+func needsModel(planned *plan.Task) error {
+	if len(planned.Models.Live) == 0 {
+		return invalid("neither the task nor its Agent names a model, or a FallbackChain that starts with one")
+	}
+	return nil
 }
 
 // agentOf returns the definition that a task inherits. Of a live Agent, a started task heeds only suspend.
@@ -108,7 +118,7 @@ func raw(document *apiextensionsv1.JSON) json.RawMessage {
 // one can still tell people about the write that it is clearing up.
 func (p *pass) define(planned *plan.Task, own *v1alpha1.Definition) (err error) {
 	definition := merge(*own, v1alpha1.Definition{})
-	p.priced = definition.Limits.Cost != nil
+	p.priced = p.priced || definition.Limits.Cost != nil
 	planned.Instructions = definition.Instructions
 	planned.MaxToolResultBytes = int(ptr.Deref(definition.Context.MaxToolResultBytes, defaultToolResultBytes))
 
@@ -118,7 +128,7 @@ func (p *pass) define(planned *plan.Task, own *v1alpha1.Definition) (err error) 
 	if err := cmp.Or(policyErr, within(notifyErr, "escalation.notify")); err != nil {
 		return err
 	}
-	if p.priced && *definition.Limits.Cost == 0 {
+	if cost := definition.Limits.Cost; cost != nil && *cost == 0 {
 		return invalid("limits.cost is 0, which allows no call: leave it out for no limit")
 	}
 	if planned.Tools, err = p.toolbox(definition.Tools); err != nil {
@@ -126,9 +136,6 @@ func (p *pass) define(planned *plan.Task, own *v1alpha1.Definition) (err error) 
 	}
 	if planned.Output, err = p.output(definition.Output, planned.Tools, len(definition.Tools) > 0 || p.patient); err != nil {
 		return within(err, "output")
-	}
-	if err := p.checkDelegation(planned.Lineage, &definition); err != nil {
-		return err
 	}
 	if planned.Models, err = p.models(definition.Model, definition.FallbackChainRef); err != nil {
 		return err

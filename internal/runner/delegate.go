@@ -32,7 +32,7 @@ const (
 	parentLimits = "holdfast.dev/parent-limits"
 )
 
-// childRecheck is how long a parent waits before it looks at its child unprompted. The child's own waits are bounded.
+// childRecheck is how long a parent waits before it looks at its child unprompted. The child's status tells its own waits.
 const childRecheck = time.Hour
 
 func (r *run) delegate(ctx context.Context, d agent.Delegate) (*journal.Waiting, error) {
@@ -140,9 +140,13 @@ func (r *run) rejoin(ctx context.Context, d agent.Delegate, child *v1alpha1.Agen
 	if err != nil {
 		return err
 	}
-	if past.unreadable != "" || past.state.Finished == nil {
+	if past.unreadable != "" {
 		r.Append(d.Lost(fmt.Sprintf("ended as %s (%s)", child.Status.Phase, child.Status.Reason))...)
 		return nil
+	}
+	if past.state.Finished == nil {
+		// It was abandoned. Each write had its barrier, so the ledger is whole all the same.
+		past.state.Finished = &journal.Finished{Phase: v1alpha1.PhaseFailed, Reason: child.Status.Reason, Message: child.Status.Message}
 	}
 	heir := true
 	if past.state.Ledger.Touched() {

@@ -112,8 +112,17 @@ func (r *run) step() (done bool, err error) {
 
 	wait, err := r.perform(waits, action)
 	switch {
-	case errors.Is(err, checkpoint.ErrRefused), errors.Is(err, ErrPanic):
+	case errors.Is(err, ErrPanic):
 		return false, err
+	case checkpoint.Refused(err):
+		if err := r.Barrier(); err != nil {
+			return false, err
+		}
+		// The journal has room, so it was a child, a Receipt or another task's journal. Only a person can mend that.
+		wait = &journal.Waiting{
+			Phase: v1alpha1.PhasePending, Reason: ReasonStorageRefused, Until: r.Clock.Now().Add(rereadAfter),
+			Message: fmt.Sprintf("The task waits, because %v.", err),
+		}
 	case err != nil && (waits.Err() != nil || errors.Is(err, errInterrupted)):
 		return false, nil
 	case err != nil:

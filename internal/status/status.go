@@ -144,7 +144,7 @@ var markMeanings = map[journal.Mark]string{
 	journal.Cached:      "a cached result served",
 	journal.Cut:         "a tool's result was truncated",
 	journal.Replayed:    "a write's recorded result was replayed",
-	journal.Unavailable: "a tool stayed down",
+	journal.Unavailable: "a tool stayed down or a child failed",
 	journal.Drifted:     "a write's result did not fit its schema",
 	journal.Unverified:  "a write could not be verified",
 	journal.Reformatted: "the sanitizer rewrote the answer",

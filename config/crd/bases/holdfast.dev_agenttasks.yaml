@@ -966,7 +966,7 @@ spec:
               degraded:
                 description: |-
                   degraded says that a fallback, cached, truncated or replayed result went into the answer, or that a tool stayed
-                  down. The Degraded condition says which.
+                  down or a child failed. The Degraded condition says which.
                 type: boolean
               escalations:
                 description: escalations are the open questions to people. Answer

@@ -2,15 +2,25 @@ package mistakes_test
 
 import (
 	"context"
+	"net/http"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
 	"holdfast.dev/holdfast/internal/journal"
+	"holdfast.dev/holdfast/internal/plan"
+	"holdfast.dev/holdfast/internal/runner"
+	"holdfast.dev/holdfast/internal/status"
 	"holdfast.dev/holdfast/test/harness"
 	"holdfast.dev/holdfast/test/sim/llm"
+	"holdfast.dev/holdfast/test/sim/mishap"
 	"holdfast.dev/holdfast/test/sim/payments"
 )
 
@@ -163,6 +173,115 @@ var _ = withOperator("A child", func() {
 		parent.Succeeds()
 		Expect(lastRequest(boss).Last().Text).To(ContainSubstring("may have had partial effect"))
 		Expect(tasks()).To(HaveLen(1))
+	})
+
+	It("keeps the writes that a person has chosen to leave", func() {
+		books.Mishaps.Add(mishap.Rule{Operation: payments.ReverseRefund, Times: 1, Before: mishap.Fail(http.StatusBadRequest)})
+		worker.SetAnswer(llm.Script(refund, llm.Use("refund", `{"order":"A-2"}`), hang))
+		parent := w.Run("parent", ask+useClerk)
+		Eventually(worker.Count).Should(Equal(3))
+		child := childOf(parent)
+
+		parent.Edit(`cancel: true`)
+		child.Decide(child.Asks(journal.CompensationFailed), v1alpha1.ChoiceAbort)
+
+		Expect(parent.Reaches(v1alpha1.PhaseCancelled).Reason).To(Equal(agent.ReasonCompensationFailed))
+		Expect(books.Requests(payments.ReverseRefund)).To(HaveLen(1))
+	})
+
+	It("that is abandoned still passes up its writes and its usage", func(ctx context.Context) {
+		parent, child := stuck(ask + useClerk)
+		child.Edit(`suspend: true`)
+		child.Reaches(v1alpha1.PhaseSuspended)
+
+		abandoned := child.Object()
+		status.Set(&abandoned.Status, status.Stage{Phase: v1alpha1.PhaseFailed, Reason: agent.ReasonCrashLoop}, abandoned.Generation, time.Now())
+		Expect(w.Client.Status().Update(ctx, abandoned)).To(Succeed())
+
+		Expect(parent.Succeeds().Usage.Steps).To(BeEquivalentTo(3))
+		Expect(lastRequest(boss).Last().Text).To(And(ContainSubstring("CrashLoop"), ContainSubstring(`refund {"order":"A-1"} (done`)))
+	})
+
+	It("keeps its parent from ending as cleanly cancelled once it is lost", func(ctx context.Context) {
+		boss.SetAnswer(llm.Script(delegate, hang))
+		parent, child := stuck(ask + useClerk)
+		Expect(w.Client.Delete(ctx, child.Object())).To(Succeed())
+		Eventually(boss.Count).Should(Equal(2))
+
+		parent.Edit(`cancel: true`)
+
+		status := parent.Reaches(v1alpha1.PhaseCancelled)
+		Expect(books.Refunds()).To(HaveExactElements(HaveField("Reversed", false)))
+		Expect(status.Reason).To(Equal(agent.ReasonOutcomeUnknown), status.Message)
+	})
+
+	It("does not pass for a required tool with a fixed reply", func() {
+		w.Put("RetryPolicy", "once", `maxAttempts: 1, whenExhausted: Fail`)
+		w.Put("FallbackChain", "later", `links: [{replies: [{text: Try later.}]}]`)
+		w.Put("Agent", "canned", on("worker")+useOrders+`, fallbackChainRef: {name: later}, retryPolicyRef: {name: once}`)
+		boss.SetAnswer(llm.Script(llm.Use("canned", `{"brief":"Refund A-1."}`), llm.Say("Done."), llm.Say("Done."), llm.Say("Done.")))
+		worker.SetAnswer(llm.Always(llm.Fail(llm.Overloaded)))
+
+		w.Run("parent", ask+`, tools: [{agentRef: {name: canned}}], output: {requiredTools: [canned]}`).Fails("InvalidOutput")
+	})
+
+	It("leaves its parent degraded, and out of the cache, if its model stays down", func() {
+		w.Put("RetryPolicy", "once", `maxAttempts: 1, whenExhausted: Fail`)
+		w.Put("FallbackChain", "cached", `links: [{cache: {maxAge: 1h}}]`)
+		w.Put("Agent", "down", on("worker")+`, retryPolicyRef: {name: once}`)
+		boss.SetAnswer(llm.Script(llm.Use("down", `{"brief":"Look it up."}`), llm.Say("Nothing was found.")))
+		worker.SetAnswer(llm.Always(llm.Fail(llm.Overloaded)))
+
+		status := w.Run("parent", ask+`, tools: [{agentRef: {name: down}}], fallbackChainRef: {name: cached}`).Succeeds()
+
+		var receipts v1alpha1.ReceiptList
+		Expect(w.Client.List(GinkgoT().Context(), &receipts, client.InNamespace(w.Namespace))).To(Succeed())
+		Expect(receipts.Items).To(BeEmpty())
+		Expect(status.Degraded).To(BeTrue())
+	})
+
+	DescribeTable("that could never start leaves its parent Pending", func(child, parent, reason string) {
+		w.Model("unpriced", llm.Always(llm.Say("Done.")))
+		w.Put("Agent", "broken", child)
+		boss.SetAnswer(llm.Script(llm.Use("broken", `{"brief":"Count."}`), llm.Say("Done.")))
+
+		status := w.Run("parent", ask+`, tools: [{agentRef: {name: broken}}]`+parent).Until(func(status v1alpha1.AgentTaskStatus) bool {
+			return status.Reason == reason || status.Reason == "WaitingForChild"
+		})
+
+		Expect(status.Reason).To(Equal(reason), status.Message)
+		Expect(boss.Count()).To(BeZero())
+	},
+		Entry("with an invalid schema", on("worker")+`, output: {schema: {type: objet}}`, "", plan.ReasonInvalid),
+		Entry("with no price under its parent's cost limit", on("unpriced"), `, limits: {cost: 50}`, plan.ReasonNoPrice),
+		Entry("with no model", `instructions: Count.`, "", plan.ReasonInvalid),
+	)
+
+	It("that a quota refuses parks its parent with the reason, until there is room", func(ctx context.Context) {
+		one := corev1.ResourceList{"count/agenttasks.holdfast.dev": resource.MustParse("1")}
+		first, release := held(delegate)
+		boss.SetAnswer(llm.Script(first, llm.Say("Done.")))
+		parent := w.Run("parent", ask+useClerk)
+		quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "full"}, Spec: corev1.ResourceQuotaSpec{Hard: one}}
+		Expect(w.Client.Create(ctx, quota)).To(Succeed())
+		quota.Status = corev1.ResourceQuotaStatus{Hard: one, Used: one}
+		Expect(w.Client.Status().Update(ctx, quota)).To(Succeed())
+		probe := func() error {
+			another := &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "probe"}, Spec: parent.Object().Spec}
+			return w.Client.Create(ctx, another, client.DryRunAll)
+		}
+		Eventually(probe).Should(MatchError(ContainSubstring("quota")))
+
+		release()
+
+		Expect(waitsFor(parent, runner.ReasonStorageRefused)).To(And(
+			HaveField("Phase", v1alpha1.PhasePending), HaveField("Message", ContainSubstring("exceeded quota")),
+			HaveField("Checkpoint.Owner", BeEmpty())))
+		Expect(w.Client.Delete(ctx, quota)).To(Succeed())
+		Eventually(probe).Should(Succeed())
+		parent.Edit(`limits: {steps: 50}`) // Any edit cuts the pause short.
+		parent.Succeeds()
+		childOf(parent).Succeeds()
 	})
 
 	Describe("of an agent link", func() {
