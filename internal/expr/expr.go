@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// MaxSourceLength is the most characters in one expression.
-	MaxSourceLength = 16 << 10
+	// MaxSourceLength is the most characters in one expression, as at admission.
+	MaxSourceLength = 8192
 	// MaxCost is the CEL cost that one evaluation may spend: the same as for a validation rule of Kubernetes.
 	MaxCost = 1_000_000
 	// MaxDuration stops a loop whose steps are cheap by CEL's count and slow in fact.
