@@ -15,6 +15,9 @@ import (
 
 // CEL charges for a call once it has returned, and a value that was cheap to build may hold the same part billions of
 // times. So the calls that walk or copy all of a value have their operands measured first.
+//
+// Nor does CEL limit the checker, whose work grows with the size of a type, and a type can double with each step of a
+// chain. So what goes into a list, a map, an optional or a type is checked as dyn.
 
 const (
 	// maxPairwiseItems is the longest list for a function that compares every item with every other.
@@ -23,6 +26,7 @@ const (
 	// No expression can name these functions.
 	whole    = "@whole"
 	pairwise = "@pairwise"
+	untyped  = "@untyped"
 )
 
 var guards = map[string]string{
@@ -30,6 +34,7 @@ var guards = map[string]string{
 	"flatten": whole, "format": whole, "json.encode": whole, "reverse": whole, "slice": whole, "sort": whole,
 	"@sortByAssociatedKeys": whole, "unwrapOpt": whole, "optional.unwrap": whole, "math.@max": whole, "math.@min": whole,
 	"distinct": pairwise, "sets.contains": pairwise, "sets.equivalent": pairwise, "sets.intersects": pairwise,
+	"optional.of": untyped, "optional.ofNonZeroValue": untyped, "type": untyped, "cel.@mapInsert": untyped,
 }
 
 var errTooLarge = fmt.Errorf("a value is larger than the limit of %d bytes", MaxValueBytes)
@@ -41,6 +46,10 @@ func boundedFunctions() []cel.EnvOption {
 	return []cel.EnvOption{
 		cel.Function(whole, cel.Overload(whole, []*cel.Type{same}, same, cel.UnaryBinding(checkWhole))),
 		cel.Function(pairwise, cel.Overload(pairwise, []*cel.Type{same}, same, cel.UnaryBinding(checkPairwise))),
+		// Unlike dyn it has no type parameter, of which the checker copies all at each call.
+		cel.Function(untyped, cel.Overload(untyped, []*cel.Type{cel.DynType}, cel.DynType,
+			cel.UnaryBinding(func(value ref.Val) ref.Val { return value }))),
+		cel.Macros(optionalMacro("optMap", "optional.of"), optionalMacro("optFlatMap", untyped)),
 		cel.Function("replace",
 			cel.MemberOverload("string_replace_string_string", []*cel.Type{str, str, str}, str, cel.FunctionBinding(replace)),
 			cel.MemberOverload("string_replace_string_string_int", []*cel.Type{str, str, str, cel.IntType}, str, cel.FunctionBinding(replace))),
@@ -50,25 +59,12 @@ func boundedFunctions() []cel.EnvOption {
 	}
 }
 
-// guardOperands wraps, in place, the operands of the calls in guards.
+// guardOperands wraps, in place, the members of lists and maps and the operands of the calls in guards.
 func guardOperands(tree *ast.AST) {
 	factory, id := ast.NewExprFactory(), ast.MaxID(tree)
-	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		if e.Kind() != ast.CallKind {
-			return
-		}
-		call := e.AsCall()
-		name, operands := call.FunctionName(), call.Args()
-		if call.IsMemberFunction() {
-			// Before checking, sets.contains(a, b) looks like a method of a variable named sets.
-			if qualified := call.Target().AsIdent() + "." + name; guards[qualified] != "" {
-				name = qualified
-			} else {
-				operands = append([]ast.Expr{call.Target()}, operands...)
-			}
-		}
+	wrap := func(guard string, operands ...ast.Expr) {
 		for _, operand := range operands {
-			if guards[name] == "" || operand.Kind() == ast.LiteralKind {
+			if guard == "" || operand.Kind() == ast.LiteralKind {
 				continue
 			}
 			id++
@@ -77,9 +73,35 @@ func guardOperands(tree *ast.AST) {
 			if at, ok := tree.SourceInfo().GetOffsetRange(operand.ID()); ok {
 				tree.SourceInfo().SetOffsetRange(id, at)
 			}
-			operand.SetKindCase(factory.NewCall(operand.ID(), guards[name], inner))
+			operand.SetKindCase(factory.NewCall(operand.ID(), guard, inner))
+		}
+	}
+	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		switch kind := e.Kind(); {
+		case kind == ast.CallKind:
+			name, operands := operandsOf(e.AsCall())
+			wrap(guards[name], operands...)
+		case kind == ast.ListKind:
+			wrap(untyped, e.AsList().Elements()...)
+		case kind == ast.MapKind && e.AsMap().Size() == 0:
+			wrap(untyped, e) // Its keys and values would take their types from its uses.
+		case kind == ast.MapKind:
+			for _, entry := range e.AsMap().Entries() {
+				wrap(untyped, entry.AsMapEntry().Key(), entry.AsMapEntry().Value())
+			}
 		}
 	}))
+}
+
+func operandsOf(call ast.CallExpr) (name string, operands []ast.Expr) {
+	if !call.IsMemberFunction() {
+		return call.FunctionName(), call.Args()
+	}
+	// Before checking, sets.contains(a, b) looks like a method of a variable named sets.
+	if qualified := call.Target().AsIdent() + "." + call.FunctionName(); guards[qualified] != "" {
+		return qualified, call.Args()
+	}
+	return call.FunctionName(), append([]ast.Expr{call.Target()}, call.Args()...)
 }
 
 // stop ends an evaluation as CEL's own cost limit does. An error value could be absorbed by || or &&.

@@ -45,6 +45,9 @@ var _ = Describe("Evaluation", func() {
 		Entry(nil, `[args.tags.sort().join("<").upperAscii(), args.tags.distinct()]`, `["A<B<B",["b","a"]]`),
 		Entry(nil, `[args.tags.join(), "aaa".replace("a", "b", 2), prompt.replace("a ", ""), "%d¢".format([args.cents])]`, `["bab","bba","refund, please","1000¢"]`),
 		Entry(nil, `[math.greatest(args.cents, 2), sets.contains(args.tags, ["a"]), 0.1 + 0.2, 2.0, []]`, `[1000,true,0.30000000000000004,2,[]]`),
+		Entry(nil, `[{?"a": args.?gone, ?"b": args.?order}, [?args.?gone], {}, type(prompt) == string]`, `[{"b":"o1"},[],{},true]`),
+		Entry(nil, `[[2, 1].map(n, n * 2).sort(), {"a": 1}.transformMap(k, v, v + 1), args.?cents.optMap(n, n + 1)]`, `[[2,4],{"a":2},1001]`),
+		Entry(nil, `[args.?gone.optMap(a, 1), args.?cents.optFlatMap(a, args.?rate.optMap(b, [a, b])).orValue(0)]`, `[null,[1000,0.5]]`),
 		Entry(nil, `[b"hi", duration("90s"), timestamp("2026-01-02T03:04:05Z")]`, `["aGk=","90s","2026-01-02T03:04:05Z"]`),
 	)
 
