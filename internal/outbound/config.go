@@ -59,9 +59,9 @@ type Access struct {
 	Redact func(string) string
 }
 
-// Destination identifies URL without revealing it. A password or a last slash makes no difference.
-func (a *Access) Destination() string {
-	digest := sha256.Sum256([]byte(origin(a.URL) + strings.TrimSuffix(a.URL.EscapedPath(), "/") + "?" + a.URL.RawQuery))
+// destination is stored in journals. A password or a last slash makes no difference.
+func destination(u *url.URL) string {
+	digest := sha256.Sum256([]byte(origin(u) + strings.TrimSuffix(u.EscapedPath(), "/") + "?" + u.RawQuery))
 	return hex.EncodeToString(digest[:8])
 }
 

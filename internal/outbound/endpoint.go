@@ -70,10 +70,29 @@ func NewEndpoint(config Config, rules Rules, secrets Secrets, clock clock.Passiv
 
 // Access implements Source. It returns the same Access for as long as the credentials stay the same.
 func (e *Endpoint) Access(ctx context.Context) (*Access, error) {
-	if s := e.current.Load(); s != nil && e.clock.Now().Before(s.freshUntil) {
-		return s.access, nil
+	if access := e.fresh(); access != nil {
+		return access, nil
 	}
 	return e.share(ctx, nil)
+}
+
+// Destination identifies the URL that Access would give, without revealing it. Reconcilers ask, so it fetches no token.
+func (e *Endpoint) Destination(ctx context.Context) (string, error) {
+	if access := e.fresh(); access != nil {
+		return destination(access.URL), nil
+	}
+	u, err := e.address(ctx, secretAge)
+	if err != nil {
+		return "", err
+	}
+	return destination(u), nil
+}
+
+func (e *Endpoint) fresh() *Access {
+	if s := e.current.Load(); s != nil && e.clock.Now().Before(s.freshUntil) {
+		return s.access
+	}
+	return nil
 }
 
 // Reload is for a caller whose credentials were refused in a call that began at since. It reads the Secrets afresh and

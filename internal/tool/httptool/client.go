@@ -17,17 +17,17 @@ import (
 )
 
 type client struct {
-	source outbound.Source
+	source *outbound.Endpoint
 	clock  clock.PassiveClock
 }
 
 // New returns the client of one provider.
-func New(source outbound.Source, clock clock.PassiveClock) tool.Client {
+func New(source *outbound.Endpoint, clock clock.PassiveClock) tool.Client {
 	return &client{source: source, clock: clock}
 }
 
 func (c *client) Destination(ctx context.Context) (string, error) {
-	return wire.Destination(ctx, c.source)
+	return c.source.Destination(ctx)
 }
 
 func (c *client) Send(ctx context.Context, request tool.Request) (tool.Response, error) {

@@ -25,7 +25,7 @@ import (
 
 // Client is the tool.Client of one provider. All its calls share one session.
 type Client struct {
-	source outbound.Source
+	source *outbound.Endpoint
 	clock  clock.PassiveClock
 	sdk    *mcp.Client
 
@@ -36,7 +36,7 @@ type Client struct {
 }
 
 // New returns a client that connects when it is first used.
-func New(source outbound.Source, clock clock.PassiveClock) *Client {
+func New(source *outbound.Endpoint, clock clock.PassiveClock) *Client {
 	sdk := mcp.NewClient(&mcp.Implementation{Name: "holdfast", Version: version.String()}, &mcp.ClientOptions{
 		Capabilities:   &mcp.ClientCapabilities{},
 		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true},
@@ -46,7 +46,7 @@ func New(source outbound.Source, clock clock.PassiveClock) *Client {
 
 // Destination implements tool.Client.
 func (c *Client) Destination(ctx context.Context) (string, error) {
-	return wire.Destination(ctx, c.source)
+	return c.source.Destination(ctx)
 }
 
 // Send implements tool.Client. A reply that is cut off or oversized is a fault, since only its end says whether the

@@ -22,15 +22,6 @@ import (
 // maxCredentialBytes is how far back from a cut the start of a credential is looked for.
 const maxCredentialBytes = 4 << 10
 
-// Destination implements tool.Client's method of that name for a source.
-func Destination(ctx context.Context, source outbound.Source) (string, error) {
-	access, err := source.Access(ctx)
-	if err != nil {
-		return "", Outcome(ctx, err)
-	}
-	return access.Destination(), nil
-}
-
 // Do sends a request, and with once never twice. A failure is a fault. Reading the response's body fails with
 // an *http.MaxBytesError past tool.MaxResultBytes.
 func Do(access *outbound.Access, request *http.Request, once bool) (*http.Response, error) {

@@ -170,6 +170,64 @@ var _ = Describe("Credentials", func() {
 		allSucceed(first, second)
 	})
 
+	Context("from a tool's token server", func() {
+		grant := func(idp http.HandlerFunc) string {
+			w.Secret("client", "the-client-secret")
+			return fmt.Sprintf(`auth: {oauth2: {tokenURL: %q, clientID: holdfast, clientSecretRef: {name: client, key: key}}}`, w.Serve(idp))
+		}
+		conditionsOf := func(world *harness.World, name string) func() ([]metav1.Condition, error) {
+			return func() ([]metav1.Condition, error) {
+				tool := &v1alpha1.Tool{}
+				err := world.Get(name, tool)
+				return tool.Status.Conditions, err
+			}
+		}
+		ready := ContainElement(HaveField("Status", metav1.ConditionTrue))
+
+		It("that is down for a moment hold no task for good", func() {
+			var back atomic.Bool
+			w.Payments(payments.Options{}, grant(func(rw http.ResponseWriter, _ *http.Request) {
+				if rw.Header().Set("Content-Type", "application/json"); !back.Load() {
+					rw.WriteHeader(http.StatusServiceUnavailable)
+					return
+				}
+				_, _ = io.WriteString(rw, `{"access_token":"issued-token-1","expires_in":3600}`)
+			}))
+			w.Model("llm", looksUp)
+			w.Put("Tool", "get-order", getOrder)
+			Eventually(conditionsOf(w, "get-order")).ShouldNot(BeEmpty())
+			task := w.Run("task", ask("llm")+reads)
+			task.Until(func(status v1alpha1.AgentTaskStatus) bool { return status.Phase != "" })
+
+			back.Store(true)
+
+			Eventually(conditionsOf(w, "get-order")).Should(ready)
+			task.Succeeds()
+		})
+
+		It("that hangs keep no other namespace's Tool from being Ready", func() {
+			var asked atomic.Int32
+			w.Payments(payments.Options{}, grant(func(_ http.ResponseWriter, r *http.Request) {
+				asked.Add(1)
+				_, _ = io.Copy(io.Discard, r.Body)
+				<-r.Context().Done()
+			}))
+			for i := range 4 {
+				w.Put("Tool", fmt.Sprint("get-order-", i), getOrder)
+			}
+			Eventually(func() bool {
+				conditions, _ := conditionsOf(w, "get-order-3")()
+				return asked.Load() > 0 || len(conditions) > 0
+			}).Should(BeTrue())
+
+			other := cluster.NewWorld()
+			other.Payments(payments.Options{})
+			other.Put("Tool", "get-order", getOrder)
+
+			Eventually(conditionsOf(other, "get-order")).Should(ready)
+		})
+	})
+
 	It("that a server echoes reach no status, journal, event, log or model", func() {
 		const mark = "hunter2"
 		logs := gbytes.NewBuffer()
