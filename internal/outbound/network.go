@@ -108,6 +108,10 @@ func (n *network) send(request *http.Request, header http.Header) (*http.Respons
 	maps.Copy(out.Header, request.Header)
 	maps.Copy(out.Header, header)
 	if host := header.Get("Host"); host != "" {
+		// Without a tunnel, it is this name that the proxy is asked for.
+		if proxy != nil && request.URL.Scheme == "http" && host != request.URL.Host {
+			return nil, abandon(request, "behind a proxy, a Host header cannot name another server than an http URL does; remove it or use https")
+		}
 		out.Host = host
 	}
 	response, err := transport.RoundTrip(out)

@@ -64,6 +64,15 @@ var _ = Describe("The network", func() {
 		Expect(through("127.0.0.1")).Error().To(MatchError(ContainSubstring("loopback")))
 	})
 
+	It("does not let a Host header name another server to a proxy", func(ctx SpecContext) {
+		proxy := serve(echoAuthorization)
+		e := endpoint(Config{URL: "http://api.example.test", Headers: []Header{{Name: "host", Value: "other.example.test"}}})
+		e.network.proxy = func(*url.URL) (*url.URL, error) { return url.Parse(proxy.URL) }
+		e.network.lookup = func(context.Context, string, string) ([]netip.Addr, error) { return nil, nil }
+
+		Expect(get(ctx, e, "/x")).Error().To(MatchError(ContainSubstring("a Host header cannot name another server")))
+	})
+
 	It("trusts a caBundle, and uses HTTP/2 except for a request that must go once", func(ctx SpecContext) {
 		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.Proto) }))
 		server.EnableHTTP2 = true
