@@ -3,6 +3,7 @@ package outbound
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -121,6 +122,16 @@ var _ = Describe("OAuth2", func() {
 		Expect(reloadTogether(ctx, e, now.Now())).To(BeEquivalentTo(50))
 		Expect(get(ctx, e, "")).To(Equal("Bearer token-0002"))
 		Expect(access.Redact("token-0001 token-0002")).To(Equal("[redacted] [redacted]"))
+	})
+
+	It("refuses a token that is larger than a Secret may be", func(ctx SpecContext) {
+		idp := serve(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintf(w, `{"access_token":%q}`, strings.Repeat("a", 16<<10+1))
+		})
+		e := endpoint(Config{URL: idp.URL, OAuth2: &OAuth2{TokenURL: idp.URL, ClientID: "app", ClientSecret: *bearer[0].Secret}})
+
+		Expect(e.Access(ctx)).Error().To(MatchError(ContainSubstring("the token has 16385 bytes; the limit is 16384")))
 	})
 
 	It("reports a refused client without its secret", func(ctx SpecContext) {
