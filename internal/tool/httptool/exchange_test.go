@@ -4,7 +4,9 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -28,7 +30,32 @@ var _ = Describe("An exchange", func() {
 		Entry(nil, "/v1/", "/o/", "/v1/o/"),
 		Entry(nil, "/hook/?v=1", "", "/hook/?v=1"),
 		Entry(nil, "/a%2Fb?v=1#x", "/o?q=2", "/a%2Fb/o?v=1&q=2"),
+		Entry(nil, "/é", "/订单/a%2Fb?é=1", "/%C3%A9/%E8%AE%A2%E5%8D%95/a%2Fb?%C3%A9=1"),
 	)
+
+	It("keeps an argument in its segment, whatever the literals around it", func(ctx SpecContext) {
+		const inTemplate = "aZ0-._~!$&'()*+,;=:@[]é订😀\u00a0"
+		server, random := serve(echoTarget), rand.New(rand.NewPCG(1, 2))
+		literal := func(alphabet string) string {
+			letters, s := []rune(alphabet), "x"
+			for range 3 {
+				s += string(letters[random.IntN(len(letters))])
+			}
+			return s + "x"
+		}
+		for range 100 {
+			base, before, after := literal(inTemplate+" \"<>\\^`{|}"), literal(inTemplate), literal(inTemplate)
+			binding := tool.Binding{HTTP: &tool.HTTPBinding{Method: "GET", Path: "/" + before + "/{id}/" + after}}
+			request, err := binding.Request([]byte(`{"id":"a/b"}`), "")
+			Expect(err).NotTo(HaveOccurred())
+
+			response, err := clientOf(server.URL+"/"+base).Send(ctx, request)
+
+			Expect(err).NotTo(HaveOccurred())
+			Expect(response.Body).To(ContainSubstring("/a%2Fb/"))
+			Expect(url.PathUnescape(response.Body)).To(Equal("/" + base + "/" + before + "/a/b/" + after))
+		}
+	})
 
 	It("cannot override the provider's query", func(ctx SpecContext) {
 		Expect(clientOf(serve(echoTarget).URL+"?tenant=a").Send(ctx, call("GET", "/o?tenant=b"))).Error().To(
