@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast.dev/holdfast/internal/tool"
+	"holdfast.dev/holdfast/test/footprint"
 )
 
 func route(method, path string) tool.Binding {
@@ -44,6 +45,23 @@ var _ = Describe("Binding", func() {
 		args := `{"` + strings.Repeat("n", 64<<10) + `":[` + strings.Repeat("1,", 64) + `1]}`
 		Expect(binding.Request([]byte(args), "")).Error().To(MatchError(ContainSubstring("more than 4194304 bytes")))
 	})
+
+	ones := "[" + strings.Repeat("1,", 2000) + "1]"
+	DescribeTable("makes a query with work in proportion to the arguments", func(args string) {
+		Expect(footprint.Allocated(func() { request(route("GET", "/s{?Tag*}"), args) })).To(BeNumerically("<", 500*len(args)))
+	},
+		Entry("from two long lists", `{"Tag":`+ones+`,"id":`+ones+`}`),
+		Entry("from nulls under a long name", `{"`+strings.Repeat("n", 16<<10)+`":[`+strings.Repeat("null,", 4000)+`1]}`),
+	)
+
+	DescribeTable("finds a parameter that is taken", func(added, want string) {
+		Expect(tool.SharedParameter("z=1&a[b]=1&a=1&f[x]=1&f[y]=1", added)).To(Equal(want))
+	},
+		Entry(nil, "q=1&Z=1", "z"),
+		Entry(nil, "a%5Bc%5D=1", "a[c]"),
+		Entry(nil, "f=1", "f"),
+		Entry(nil, "f[w]=1&ab=1&zz=1&=1", ""),
+	)
 
 	DescribeTable("refuses arguments that would leave their place", func(path, args, why string) {
 		Expect(route("GET", path).Request([]byte(args), "")).Error().To(MatchError(ContainSubstring(why)))

@@ -18,6 +18,8 @@ type form struct {
 	strings.Builder
 	// query repeats the name for a list of plain values, as query strings usually do, instead of numbering them.
 	query bool
+	// name is that of the value being written. It is copied only into the output, which has a limit.
+	name []byte
 }
 
 func encodeForm(args map[string]any) string {
@@ -48,12 +50,23 @@ func SharedParameter(fixed, added string) string {
 	if fixed == "" {
 		return ""
 	}
+	// With a bracket after each, one name is another or is nested in it just if it starts with it.
+	var names, outermost []string
+	for pair := range strings.SplitSeq(fixed, "&") {
+		names = append(names, parameterName(pair)+"[")
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		if len(outermost) == 0 || !strings.HasPrefix(name, outermost[len(outermost)-1]) {
+			outermost = append(outermost, name)
+		}
+	}
 	for pair := range strings.SplitSeq(added, "&") {
 		name := parameterName(pair)
-		for other := range strings.SplitSeq(fixed, "&") {
-			if taken := parameterName(other); name != "" && (within(name, taken) || within(taken, name)) {
-				return name
-			}
+		open := name + "["
+		i, _ := slices.BinarySearch(outermost, open)
+		if name != "" && (i > 0 && strings.HasPrefix(open, outermost[i-1]) || i < len(outermost) && strings.HasPrefix(outermost[i], open)) {
+			return name
 		}
 	}
 	return ""
@@ -65,36 +78,34 @@ func parameterName(pair string) string {
 	return strings.ToLower(name)
 }
 
-// within reports whether name is outer, or is nested in it.
-func within(name, outer string) bool {
-	return name == outer || strings.HasPrefix(name, outer+"[")
-}
-
 func (f *form) addAll(args map[string]any) {
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		f.add(name, args[name])
 	}
 }
 
-func (f *form) add(name string, value any) {
+// add writes value under the name so far, followed by suffix.
+func (f *form) add(suffix string, value any) {
 	if f.Len() > maxBodyBytes {
 		return
 	}
+	outer := len(f.name)
+	f.name = append(f.name, suffix...)
 	switch value := value.(type) {
 	case nil:
 	case map[string]any:
-		f.addIfEmpty(name, len(value))
+		f.addIfEmpty(len(value))
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			f.add(name+"["+key+"]", value[key])
+			f.add("["+key+"]", value[key])
 		}
 	case []any:
-		f.addIfEmpty(name, len(value))
+		f.addIfEmpty(len(value))
 		_, plain := scalars(value)
 		for i, item := range value {
 			if plain && f.query {
-				f.add(name, item)
+				f.add("", item)
 			} else {
-				f.add(name+"["+strconv.Itoa(i)+"]", item)
+				f.add("["+strconv.Itoa(i)+"]", item)
 			}
 		}
 	default:
@@ -102,14 +113,15 @@ func (f *form) add(name string, value any) {
 			f.WriteByte('&')
 		}
 		s, _ := scalar(value)
-		f.WriteString(url.QueryEscape(name) + "=" + url.QueryEscape(s))
+		f.WriteString(url.QueryEscape(string(f.name)) + "=" + url.QueryEscape(s))
 	}
+	f.name = f.name[:outer]
 }
 
 // addIfEmpty writes an empty list or object as an empty value, which in a body tells the server to clear it.
-func (f *form) addIfEmpty(name string, size int) {
+func (f *form) addIfEmpty(size int) {
 	if size == 0 && !f.query {
-		f.add(name, "")
+		f.add("", "")
 	}
 }
 
