@@ -14,6 +14,7 @@ import (
 
 	"holdfast.dev/holdfast/internal/fault"
 	"holdfast.dev/holdfast/internal/model"
+	"holdfast.dev/holdfast/test/footprint"
 	"holdfast.dev/holdfast/test/sim/llm"
 )
 
@@ -98,6 +99,19 @@ var _ = Describe("A failure", func() {
 		_, err := streamed.generate(events(slices.Repeat([]string{event}, 9)...), streamed.request())
 		Expect(err).To(And(beFault(fault.MalformedOutput), MatchError(ContainSubstring("8 MiB"))))
 	})
+
+	DescribeTable("takes little memory when many finish reasons follow", func(member string, want fault.Class) {
+		r := newRig(chatVendor, model.Options{Stream: true})
+		long := `{"choices":[{"delta":{"` + member + `":"` + strings.Repeat("x", 128<<10) + `"}}]}`
+		answer := events(append([]string{long}, slices.Repeat([]string{`{"choices":[{"finish_reason":"stop"}]}`}, 500)...)...)
+
+		var err error
+		Expect(footprint.Allocated(func() { _, err = r.generate(answer, r.request()) })).To(BeNumerically("<", 32<<20))
+		Expect(err).To(beFault(want))
+	},
+		Entry("long reasoning", "reasoning_content", fault.Truncated),
+		Entry("a long refusal", "refusal", fault.ContentPolicy),
+	)
 
 	for _, v := range protocols {
 		DescribeTable("comes of silence from "+v.name, func(failure llm.Failure) {

@@ -40,7 +40,10 @@ type decoder struct {
 	streamed        bool
 }
 
-func (d *decoder) Whole(document gjson.Result) { d.read(document) }
+func (d *decoder) Whole(document gjson.Result) {
+	d.read(document)
+	d.Settle()
+}
 
 func (d *decoder) Event(document gjson.Result) {
 	d.streamed = true
@@ -102,10 +105,14 @@ func (d *decoder) readChoice(choice gjson.Result) {
 		reason = nativeReason
 	}
 	reason, detail, _ := strings.Cut(strings.ToLower(reason), ":")
-	d.finish(reason, strings.TrimSpace(detail))
+	if reason == "tool_calls" && d.lastCall == nil {
+		reason, detail = "malformed_function_call", "it announced a tool call and made none"
+	}
+	d.draft.Finish(outcomes, reason, strings.TrimSpace(detail))
 }
 
-func (d *decoder) finish(reason, detail string) {
+// Settle implements wire.Settler, since any number of events may have a finish reason.
+func (d *decoder) Settle() {
 	if d.reasoning != nil {
 		var native wire.Object
 		if content := d.reasoning.Content(); content != "" {
@@ -116,13 +123,8 @@ func (d *decoder) finish(reason, detail string) {
 		}
 		d.reasoning.Native = native.JSON()
 	}
-	switch {
-	case d.refusal.Len() > 0:
+	if d.refusal.Len() > 0 {
 		d.draft.Refuse(d.refusal.String())
-	case reason == "tool_calls" && d.lastCall == nil:
-		d.draft.Finish(outcomes, "malformed_function_call", "it announced a tool call and made none")
-	default:
-		d.draft.Finish(outcomes, reason, detail)
 	}
 }
 

@@ -19,6 +19,9 @@ const drainTimeout = 100 * time.Millisecond
 
 var errIdle = errors.New("idle")
 
+// Settler is a Decoder with work to do once, after the last event of a finished stream.
+type Settler interface{ Settle() }
+
 func (x *exchange) runStream(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -75,6 +78,9 @@ func (x *exchange) readStream(body io.Reader) error {
 	case events.err != nil:
 		return events.err
 	case x.draft.finished:
+		if settler, ok := decoder.(Settler); ok {
+			settler.Settle()
+		}
 		return nil
 	case events.count == 0 && (len(events.stray) > 0 || !strings.Contains(x.header.Get("Content-Type"), "event-stream")):
 		return x.readWhole(events.stray) // the server does not stream, or something in front of it has answered
