@@ -53,7 +53,11 @@ func IsObject(s string) bool {
 type Object struct {
 	encoded []byte
 	taken   []string
+	// index holds the keys past the first scannedKeys, so that a small object needs no map.
+	index map[string]bool
 }
+
+const scannedKeys = 32
 
 // SameKey reports whether a server might take two keys for one: some ignore case, and Google's accept snake case.
 func SameKey(a, b string) bool {
@@ -71,11 +75,20 @@ func Member(object gjson.Result, key string) gjson.Result {
 }
 
 // Reserve keeps later values from keys.
-func (o *Object) Reserve(keys ...string) { o.taken = append(o.taken, keys...) }
+func (o *Object) Reserve(keys ...string) {
+	for _, key := range keys {
+		if o.taken = append(o.taken, key); len(o.taken) > scannedKeys {
+			if o.index == nil {
+				o.index = map[string]bool{}
+			}
+			o.index[key] = true
+		}
+	}
+}
 
 // Raw sets a member to pieces of JSON.
 func (o *Object) Raw(key string, pieces ...string) {
-	if !slices.Contains(o.taken, key) {
+	if !o.index[key] && !slices.Contains(o.taken[:min(len(o.taken), scannedKeys)], key) {
 		o.Reserve(key)
 		o.encoded = Append(append(AppendString(o.encoded, ",", key), ':'), pieces...)
 	}
