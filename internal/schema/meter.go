@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,6 +16,8 @@ const (
 	// One validation may apply baseSteps subschemas, and stepsPerByte more for each byte of the document.
 	baseSteps    = 100_000
 	stepsPerByte = 8
+	// requiredPerStep is how many required names count as one subschema: each may be a problem to report.
+	requiredPerStep = 4
 	// maxBacktracking is the time that one validation may spend on patterns that need backtracking.
 	maxBacktracking = 2 * time.Second
 	// maxInstructions bounds the memory of a schema's patterns. Those past it go to the other engine, which is compact.
@@ -23,8 +26,8 @@ const (
 
 var errTooMuchWork = errors.New("too much work")
 
-// meter bounds the two things that can make validation take exponential time: references, and patterns that
-// backtrack. The validator carries no state for a call, so metered validations of one schema take turns.
+// meter bounds what can make validation take far longer than reading the document: references, many subschemas for one
+// value, and patterns that backtrack. The validator carries no state for a call, so a meter serves one at a time.
 type meter struct {
 	backtracks bool
 	// instructions adds up the linear patterns until the schema has been compiled.
@@ -47,15 +50,16 @@ func (m *meter) run(size int, validate func() []Problem) []Problem {
 	return []Problem{{Path: rootPath, Message: "takes too much work to check against the schema; make it smaller or less nested"}}
 }
 
-// attach makes each of nodes count its uses, if they need it, and reports whether they do. The count rides on the
+// attach makes each of nodes count its work, if they need it, and reports whether they do. The count rides on the
 // format check, the only hook that runs before a schema descends.
-func (m *meter) attach(nodes []*jsonschema.Schema) bool {
+func (m *meter) attach(root *jsonschema.Schema, nodes []*jsonschema.Schema) bool {
 	m.compiled = true
 	needed := m.backtracks
 	for _, node := range nodes {
 		needed = needed || node.Ref != nil || node.DynamicRef != nil || node.RecursiveRef != nil
 	}
-	if !needed {
+	// A value takes at least two bytes, with its comma.
+	if !needed && breadth(root) <= 2*stepsPerByte {
 		return false
 	}
 	for _, node := range nodes {
@@ -63,14 +67,56 @@ func (m *meter) attach(nodes []*jsonschema.Schema) bool {
 		if node.Format != nil {
 			format = *node.Format
 		}
+		steps := stepsOf(node)
 		node.Format = &jsonschema.Format{Name: format.Name, Validate: func(value any) error {
-			if m.steps--; m.steps < 0 {
+			if m.steps -= steps(value); m.steps < 0 {
 				return errTooMuchWork
 			}
 			return format.Validate(value)
 		}}
 	}
 	return true
+}
+
+// stepsOf counts the subschemas that node may apply to a value and its members. They cannot count themselves, because
+// one that fails on type, const or enum never reaches its format check.
+func stepsOf(node *jsonschema.Schema) func(value any) int {
+	own := present(append(alongside(node), node.Not)...)
+	perItem := 1 + present(node.Contains, node.UnevaluatedItems)
+	perMember := 1 + len(node.PatternProperties) + present(node.PropertyNames, node.UnevaluatedProperties)
+	return func(value any) int {
+		switch value := value.(type) {
+		case []any:
+			return own + perItem*len(value)
+		case map[string]any:
+			return own + perMember*len(value) + len(node.Required)/requiredPerStep
+		}
+		return own
+	}
+}
+
+func present(nodes ...*jsonschema.Schema) int {
+	return len(slices.DeleteFunc(nodes, func(node *jsonschema.Schema) bool { return node == nil }))
+}
+
+// breadth is at least the steps that any one value takes under a schema without references.
+func breadth(node *jsonschema.Schema) int {
+	if node == nil {
+		return 0
+	}
+	named := map[*jsonschema.Schema]bool{}
+	for _, property := range node.Properties {
+		named[property] = true
+	}
+	sum, widest := 1+len(node.Required)/requiredPerStep, 0
+	for _, child := range children(node) {
+		if named[child] {
+			widest = max(widest, breadth(child)) // A value has only one name.
+		} else {
+			sum += breadth(child)
+		}
+	}
+	return sum + widest
 }
 
 // compilePattern prefers Go's linear-time engine. JSON Schema's patterns are ECMAScript's, though, and generated

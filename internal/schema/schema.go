@@ -25,7 +25,7 @@ const (
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
 	root *jsonschema.Schema
-	// meter is set if the work of validation is not bounded by the sizes of schema and document.
+	// meter is set if the work of validation could pass its limit.
 	meter *meter
 	// declared is set if undeclared properties of the top level are refused.
 	declared   *declarations
@@ -68,7 +68,7 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 		s.booleanAmongStrings = s.booleanAmongStrings || hasBooleanForString(node)
 		s.hasNumbers = s.hasNumbers || hasType(node, "number")
 	}
-	if work.attach(nodes) {
+	if work.attach(root, nodes) {
 		s.meter = work
 	}
 	return s, nil

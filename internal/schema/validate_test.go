@@ -60,6 +60,23 @@ var _ = Describe("Validate", func() {
 		Expect(found[schema.MaxProblems-1]).To(Equal("$: has 81 more problems"))
 	})
 
+	list := func(item string, count int) string { return "[" + strings.Repeat(item+",", count-1) + item + "]" }
+	names := make([]string, 2000)
+	for i := range names {
+		names[i] = fmt.Sprintf(`"n%d"`, i)
+	}
+	manyNames := "[" + strings.Join(names, ",") + "]"
+
+	DescribeTable("counts subschemas without references too", func(raw, item string) {
+		s := compile(raw)
+		Expect(problems(s, list(item, 300))).To(HaveExactElements(ContainSubstring("too much work")))
+		Expect(problems(s, list(item, 3))).NotTo(ContainElement(ContainSubstring("too much work")))
+	},
+		Entry("for each item", `{"items":{"anyOf":`+list(`{"type":"null"}`, 500)+`}}`, "1"),
+		Entry("for each pass over a list", `{"allOf":`+list(`{"items":false}`, 500)+`}`, "1"),
+		Entry("and required names", `{"items":{"required":`+manyNames+`}}`, "{}"),
+	)
+
 	Describe("gives up on exponential work", func() {
 		tooMuch := HaveExactElements(ContainSubstring("too much work"))
 		doubling := `"d60":{"type":"integer"}`
