@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -34,15 +34,14 @@ type meter struct {
 	instructions int
 	compiled     bool
 
-	mu           sync.Mutex
+	// busy is set through a run.
+	busy         atomic.Bool
 	steps        int
 	backtracking time.Duration
 }
 
 // run returns what validate finds in a document of the given size, unless it goes out of bounds.
 func (m *meter) run(size int, validate func() []Problem) []Problem {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	m.steps, m.backtracking = baseSteps+stepsPerByte*size, 0
 	if problems := validate(); m.steps >= 0 {
 		return problems

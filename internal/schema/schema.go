@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
@@ -27,6 +28,9 @@ type Schema struct {
 	root *jsonschema.Schema
 	// meter is set if the work of validation could pass its limit.
 	meter *meter
+	// source and spare give a validation a copy of its own while the meter is busy.
+	source string
+	spare  atomic.Pointer[Schema]
 	// declared is set if undeclared properties of the top level are refused.
 	declared   *declarations
 	hasNumbers bool
@@ -69,7 +73,8 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 		s.hasNumbers = s.hasNumbers || hasType(node, "number")
 	}
 	if work.attach(root, nodes) {
-		s.meter = work
+		s.meter, s.source = work, string(raw)
+		s.bytes *= 2 // For the spare.
 	}
 	return s, nil
 }
@@ -91,10 +96,30 @@ func (s *Schema) Validate(doc []byte) []Problem {
 	if err != nil {
 		return []Problem{{Path: rootPath, Message: err.Error()}}
 	}
+	return s.validate(value, len(doc))
+}
+
+// validate never waits for another validation, which may be slow and another tenant's.
+func (s *Schema) validate(value any, size int) []Problem {
 	if s.meter == nil {
 		return s.check(value)
 	}
-	return s.meter.run(len(doc), func() []Problem { return s.check(value) })
+	if s.meter.busy.CompareAndSwap(false, true) {
+		defer s.meter.busy.Store(false)
+		return s.meter.run(size, func() []Problem { return s.check(value) })
+	}
+	spare := s.spare.Swap(nil)
+	if spare == nil {
+		var err error
+		if spare, err = Compile(json.RawMessage(s.source)); err != nil {
+			return []Problem{{Path: rootPath, Message: err.Error()}}
+		}
+		if s.declared != nil {
+			spare.declared = declarationsOf(spare.root)
+		}
+	}
+	defer s.spare.Store(spare)
+	return spare.validate(value, size)
 }
 
 func (s *Schema) check(value any) []Problem {
