@@ -1,14 +1,17 @@
 package schema
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
@@ -110,11 +113,11 @@ func expectation(failure jsonschema.ErrorKind) string {
 	case *kind.Type:
 		return fmt.Sprintf("expected %s, got %s", strings.Join(k.Want, " or "), k.Got)
 	case *kind.Enum:
-		return fmt.Sprintf("got %s, but must be one of %s", quote(k.Got), Encode(k.Want))
+		return fmt.Sprintf("got %s, but must be one of %s", quote(k.Got), excerpt(k.Want, maxMessageBytes))
 	case *kind.Const:
-		return fmt.Sprintf("got %s, but must be %s", quote(k.Got), Encode(k.Want))
+		return fmt.Sprintf("got %s, but must be %s", quote(k.Got), excerpt(k.Want, maxMessageBytes))
 	case *kind.Pattern:
-		return fmt.Sprintf("got %s, but must match the pattern %s", quote(k.Got), k.Want)
+		return fmt.Sprintf("got %s, but must match the pattern %s", quote(k.Got), text.Clip(k.Want, maxMessageBytes))
 	case *kind.Format:
 		return fmt.Sprintf("got %s, but must be a valid %s", quote(k.Got), k.Want)
 	case *kind.FalseSchema:
@@ -151,8 +154,39 @@ func expectation(failure jsonschema.ErrorKind) string {
 	return failure.LocalizedString(message.NewPrinter(language.English))
 }
 
-func quote(value any) string {
-	return text.Clip(string(Encode(value)), maxQuotedBytes)
+func quote(value any) string { return excerpt(value, maxQuotedBytes) }
+
+// excerpt is value as JSON, clipped to limit. It encodes little more than it shows, since one long value may be
+// quoted in each of many problems.
+func excerpt(value any, limit int) string {
+	return text.Clip(string(appendStart(nil, value, limit)), limit)
+}
+
+// appendStart appends value as JSON that is right until dst is longer than limit.
+func appendStart(dst []byte, value any, limit int) []byte {
+	if len(dst) > limit {
+		return dst
+	}
+	switch value := value.(type) {
+	case string:
+		return append(dst, Encode(text.Prefix(value, limit+utf8.UTFMax))...)
+	case []any:
+		dst = append(dst, '[')
+		for _, item := range value[:min(len(value), limit)] {
+			dst = append(appendStart(dst, item, limit), ',')
+		}
+		return append(bytes.TrimSuffix(dst, []byte(",")), ']')
+	case map[string]any:
+		if len(value) > limit {
+			return append(dst, "{…}"...) // Finding the first keys would mean reading them all.
+		}
+		dst = append(dst, '{')
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			dst = append(appendStart(append(appendStart(dst, key, limit), ':'), value[key], limit), ',')
+		}
+		return append(bytes.TrimSuffix(dst, []byte(",")), '}')
+	}
+	return append(dst, Encode(value)...)
 }
 
 func decimal(number *big.Rat) string {
@@ -176,17 +210,21 @@ func typeName(value any) string {
 
 // pathOf spells a location. It needs the document to tell an index from a key that is made of digits.
 func pathOf(tokens []string, value any) string {
-	path := rootPath
+	path := []byte(rootPath)
 	for _, token := range tokens {
-		items, _ := value.([]any)
-		if index, err := strconv.Atoi(token); err == nil && index >= 0 && index < len(items) {
-			path, value = path+"["+token+"]", items[index]
-			continue
+		if len(path) > maxMessageBytes {
+			break
+		}
+		if items, ok := value.([]any); ok {
+			if index, err := strconv.Atoi(token); err == nil && index >= 0 && index < len(items) {
+				path, value = append(path, "["+token+"]"...), items[index]
+				continue
+			}
 		}
 		members, _ := value.(map[string]any)
-		path, value = memberPath(path, token), members[token]
+		path, value = append(path, memberPath("", token)...), members[token]
 	}
-	return path
+	return text.Clip(string(path), maxMessageBytes)
 }
 
 var plainName = regexp.MustCompile(`^[\pL_$][\pL\pN_-]*$`)

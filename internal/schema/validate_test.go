@@ -14,6 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"holdfast.dev/holdfast/internal/schema"
+	"holdfast.dev/holdfast/test/footprint"
 )
 
 func compile(raw string) *schema.Schema {
@@ -76,6 +77,22 @@ var _ = Describe("Validate", func() {
 		Entry("for each pass over a list", `{"allOf":`+list(`{"items":false}`, 500)+`}`, "1"),
 		Entry("and required names", `{"items":{"required":`+manyNames+`}}`, "{}"),
 	)
+
+	long := `"` + strings.Repeat("k", 32<<10) + `"`
+	DescribeTable("does not spell out anew for each problem", func(raw, doc string) {
+		s := compile(raw)
+		Expect(footprint.Allocated(func() { Expect(problems(s, doc)).NotTo(BeEmpty()) })).To(BeNumerically("<", 16<<20))
+	},
+		Entry("a long key", `{"additionalProperties":{"items":false}}`, `{`+long+`:`+list("1", 500)+`}`),
+		Entry("a long path", `{"additionalProperties":{"$ref":"#"},"items":false}`,
+			strings.Repeat(`{"`+strings.Repeat("k", 80)+`":`, 90)+list("1", 500)+strings.Repeat("}", 90)),
+		Entry("a long value", `{"allOf":`+list(`{"const":1}`, 500)+`}`, `{"a":[`+long+`]}`),
+		Entry("a long enum", `{"items":{"enum":`+manyNames+`}}`, list("1", 500)),
+	)
+
+	It("quotes a short value in full", func() {
+		Expect(problems(compile(`{"const":[]}`), `{"b":[1,",",{}],"a":null}`)).To(HaveExactElements(`$: got {"a":null,"b":[1,",",{}]}, but must be []`))
+	})
 
 	Describe("gives up on exponential work", func() {
 		tooMuch := HaveExactElements(ContainSubstring("too much work"))
