@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
@@ -102,6 +103,17 @@ func operandsOf(call ast.CallExpr) (name string, operands []ast.Expr) {
 		return qualified, call.Args()
 	}
 	return call.FunctionName(), append([]ast.Expr{call.Target()}, call.Args()...)
+}
+
+// untypedCost charges for the text that a call gives if its overload is chosen at run time. CEL would count 1, and
+// a + a could double a string without end.
+type untypedCost struct{}
+
+func (untypedCost) CallCost(_, overload string, _ []ref.Val, result ref.Val) *uint64 {
+	if kind := result.Type(); overload != "" || kind != types.StringType && kind != types.BytesType {
+		return nil
+	}
+	return new(1 + uint64(float64(MaxValueBytes-roomAfter(result, MaxValueBytes))*common.StringTraversalCostFactor))
 }
 
 // stop ends an evaluation as CEL's own cost limit does. An error value could be absorbed by || or &&.

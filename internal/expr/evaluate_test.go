@@ -105,6 +105,7 @@ var _ = Describe("Evaluation", func() {
 		Expect(compile(source).JSON(withArgs(`"` + strings.Repeat("x", 1<<20) + `"`))).Error().To(MatchError(ContainSubstring(why)))
 	},
 		Entry("cost", `lists.range(1000).map(i, args.lowerAscii())`, "costs more"),
+		Entry("a text that doubles", "[args]"+strings.Repeat(".map(a, a + a)", 6)+".size()", "costs more"),
 		Entry("a value that repeats itself", nested, "larger than"),
 		Entry("comparing one", nested+" == "+nested, "larger than"),
 		Entry("formatting one", `"%s".format([`+nested+`])`, "larger than"),

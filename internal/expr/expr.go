@@ -100,7 +100,7 @@ func compile(source string, want Kind, inScope []variable) (*Program, error) {
 	if gives := ast.OutputType(); want == Bool && gives.Kind() != types.BoolKind && gives.Kind() != types.DynKind {
 		return nil, fmt.Errorf("1:1: must give true or false, but gives %s", gives)
 	}
-	program, err := env.Program(ast, cel.CostLimit(MaxCost), cel.InterruptCheckFrequency(1))
+	program, err := env.Program(ast, cel.CostLimit(MaxCost), cel.CostTracking(untypedCost{}), cel.InterruptCheckFrequency(1))
 	if err != nil {
 		return nil, fmt.Errorf("1:1: %s", oneLine(err.Error()))
 	}
