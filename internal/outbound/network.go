@@ -96,6 +96,12 @@ func (n *network) send(request *http.Request, header http.Header) (*http.Respons
 	if err != nil {
 		return nil, abandon(request, "the operator's proxy setting cannot be used")
 	}
+	if proxy != nil {
+		// A host is checked as a connection is dialled, and Go would share one to a proxy among all http hosts. It
+		// pools them by the proxy's URL, whose fragment is never sent.
+		proxy = new(*proxy)
+		proxy.Fragment = request.URL.Hostname()
+	}
 	ctx := context.WithValue(request.Context(), routeKey{}, route{host: request.URL.Hostname(), proxy: proxy})
 	transport := n.shared
 	if delivery := deliveryOf(ctx); delivery != nil {

@@ -73,6 +73,21 @@ var _ = Describe("The network", func() {
 		Expect(get(ctx, e, "/x")).Error().To(MatchError(ContainSubstring("a Host header cannot name another server")))
 	})
 
+	It("checks a host's address although another host has a connection to the proxy", func(ctx SpecContext) {
+		proxy := serve(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = io.WriteString(w, `{"access_token":"token-0001"}`)
+		})
+		e := endpoint(Config{URL: "http://api.example.test", OAuth2: &OAuth2{TokenURL: "http://idp.example.test", ClientSecret: *bearer[0].Secret}})
+		e.network.rules = Rules{}
+		e.network.proxy = func(*url.URL) (*url.URL, error) { return url.Parse(proxy.URL) }
+		e.network.lookup = func(_ context.Context, _, host string) ([]netip.Addr, error) {
+			return map[string][]netip.Addr{"api.example.test": {netip.MustParseAddr("127.0.0.1")}}[host], nil
+		}
+
+		Expect(get(ctx, e, "/x")).Error().To(MatchError(ContainSubstring("loopback")))
+	})
+
 	It("trusts a caBundle, and uses HTTP/2 except for a request that must go once", func(ctx SpecContext) {
 		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.Proto) }))
 		server.EnableHTTP2 = true
