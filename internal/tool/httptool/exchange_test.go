@@ -97,13 +97,16 @@ var _ = Describe("An exchange", func() {
 		}))
 	})
 
-	It("succeeds with a body that is cut off, less any start of a credential", func(ctx SpecContext) {
+	DescribeTable("succeeds with a body that is cut off, less any start of a credential", func(ctx SpecContext, start string) {
 		client := clientOf(serve(func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Length", "100")
-			_, _ = io.WriteString(w, `{"key":"`+token[:12])
+			w.Header().Set("Content-Length", "1000000")
+			_, _ = io.WriteString(w, `{"key":"`+start)
 		}).URL)
 		Expect(client.Send(ctx, call("POST", "/"))).To(Equal(tool.Response{StatusCode: 200, Body: `{"key":"`, Incomplete: true}))
-	})
+	},
+		Entry("of the usual length", token[:12]),
+		Entry("of the greatest length, with each byte escaped", strings.Repeat(`\u0041`, 16<<10-1)),
+	)
 
 	It("caps a body after decompression", func(ctx SpecContext) {
 		client := clientOf(serve(func(w http.ResponseWriter, _ *http.Request) {

@@ -19,8 +19,9 @@ import (
 	"holdfast.dev/holdfast/internal/tool"
 )
 
-// maxCredentialBytes is how far back from a cut the start of a credential is looked for.
-const maxCredentialBytes = 4 << 10
+// maxCredentialBytes is how far back from a cut the start of a credential is looked for: the longest that is allowed,
+// with each byte escaped.
+const maxCredentialBytes = len(`\u0000`) * (16 << 10)
 
 // Do sends a request, and with once never twice. A failure is a fault. Reading the response's body fails with
 // an *http.MaxBytesError past tool.MaxResultBytes.
