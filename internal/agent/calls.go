@@ -129,7 +129,11 @@ func invalid(call transcript.Call, format string, args ...any) *journal.Returned
 
 // fit cuts a result down to what the model may be shown. The journal keeps all of it.
 func (s situation) fit(result *journal.Returned) *journal.Returned {
-	if limit := s.resultLimit(); len(s.bodyOf(result)) > limit {
+	return cut(result, len(s.bodyOf(result)), s.resultLimit())
+}
+
+func cut(result *journal.Returned, size, limit int) *journal.Returned {
+	if size > limit {
 		result.Shown, result.Marks = limit, append(result.Marks, journal.Cut)
 	}
 	return result

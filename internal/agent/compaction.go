@@ -153,6 +153,8 @@ func (s *State) listWrites() string {
 			continue
 		case r.Undone:
 			state = "undone since"
+		case r.MayBeUndone():
+			state = "done, but another task may have undone it since"
 		case r.Outcome() != journal.Applied:
 			state = "failed, and may have had partial effect"
 		}

@@ -48,11 +48,14 @@ func (s *State) childsDeed() *deed {
 }
 
 // bequeathDeeds returns the deeds that still stand, with their writes named as Ledger.Bequeath names them.
-func (s *State) bequeathDeeds(prefix string, keptSteps int) []journal.Deed {
+func (s *State) bequeathDeeds(prefix string, keptSteps int, heir bool) []journal.Deed {
 	var standing []journal.Deed
 	for _, own := range s.deeds {
 		d := own.Deed
 		d.Writes, d.Rewound = nil, d.Rewound || d.Step > keptSteps
+		if s.spoilt(own, heir) {
+			d.Result, d.Rewound = nil, true // Its answer is no longer true, so a person decides on the rest.
+		}
 		for _, job := range own.Writes {
 			if r := s.Ledger.Record(job); r != nil && !r.Undone {
 				d.Writes = append(d.Writes, journal.Op(prefix)+"/"+job)
@@ -65,10 +68,18 @@ func (s *State) bequeathDeeds(prefix string, keptSteps int) []journal.Deed {
 	return standing
 }
 
-// undoneAgents are those of which a write has been undone, by the names that the model sees.
-func (s *State) undoneAgents() (names []string) {
+// spoilt reports whether a resumer must reckon with one of a deed's writes having been undone.
+func (s *State) spoilt(d deed, heir bool) bool {
+	return slices.ContainsFunc(d.Writes, func(job journal.Op) bool {
+		r := s.Ledger.Record(job)
+		return r != nil && (r.Undone || r.MayBeUndone() || (!heir && r.OwedUndo()))
+	})
+}
+
+// spoiltAgents have such a deed. The names are those that the model sees.
+func (s *State) spoiltAgents(heir bool) (names []string) {
 	for _, d := range s.deeds {
-		if slices.ContainsFunc(d.Writes, func(job journal.Op) bool { r := s.Ledger.Record(job); return r != nil && r.Undone }) {
+		if s.spoilt(d, heir) {
 			names = append(names, transcript.SafeName(d.Agent))
 		}
 	}
@@ -96,7 +107,7 @@ func (s situation) holdRepeat(p pending, brief string) Action {
 	case q != nil:
 		return Record(append(s.Desk.Close(p.op()), &journal.Returned{Call: p.ID, Note: declined(q.Verdict()), IsError: true}))
 	}
-	why := "the task was rewound past another, which it acted on"
+	why := "it acted on an earlier one, which the task was rewound past or has partly undone"
 	if s.deeds[unseen].Lost {
 		why = "nothing shows which writes it made for an earlier one"
 	}

@@ -25,17 +25,12 @@ type Delegate struct {
 	Cancel bool
 	// Suspended, if set, is the parent's own wait.
 	Suspended *journal.Waiting
-	// Heed are the objects, beside the child, whose edits must wake the parent.
-	Heed []v1alpha1.ObjectVersion
 
 	s situation
 }
 
 func (s situation) delegate(suspended *journal.Waiting) Delegate {
-	return Delegate{
-		Delegated: s.child, UID: s.childUID, Limits: s.remaining(), Cancel: s.Ending != nil, Suspended: suspended,
-		Heed: s.ownAgent(), s: s,
-	}
+	return Delegate{Delegated: s.child, UID: s.childUID, Limits: s.remaining(), Cancel: s.Ending != nil, Suspended: suspended, s: s}
 }
 
 func (s *State) applyDelegation(fact journal.Fact) {
@@ -110,15 +105,13 @@ func (d Delegate) Rejoin(child *State, heir bool) []journal.Fact {
 			facts = append(facts, &journal.LeftStanding{Job: write.Intent.Job.ID})
 		}
 	}
-	facts = append(facts, &journal.Rejoined{
-		Child: d.Child, Usage: child.Usage, Steps: child.Steps, Retries: child.Retries, Active: child.Active, Marks: child.Marks,
+	facts = append(facts, d.rejoined(&journal.Rejoined{
+		Usage: child.Usage, Steps: child.Steps, Retries: child.Retries, Active: child.Active, Marks: child.Marks,
 		Lost: child.lostWrites || child.OutcomeOpen(),
-	})
-	writes := child.listWrites()
-	if d.Link != "" && writes != "" {
-		// Should the answer not do, a model takes over again.
-		facts = append(facts, &journal.Told{Topic: journal.AboutChild, Text: "[Holdfast] Another agent has worked on this task. " + writes})
-		writes = ""
+	}, child.listWrites())...)
+	var writes string
+	if d.Link == "" {
+		writes = child.listWrites()
 	}
 	switch end := child.Finished; {
 	case end.Phase != v1alpha1.PhaseSucceeded:
@@ -137,6 +130,18 @@ func (d Delegate) Rejoin(child *State, heir bool) []journal.Fact {
 	}
 }
 
+// rejoined ends the delegation. Should the answer of an agent link not do, a model takes over, and must know what was done.
+func (d Delegate) rejoined(end *journal.Rejoined, writes string) []journal.Fact {
+	if end.Child = d.Child; end.Lost {
+		end.Marks = append(slices.Clip(end.Marks), journal.Unavailable)
+		writes = strings.TrimSpace("It may have had partial effect that nothing records. " + writes)
+	}
+	if d.Link == "" || writes == "" {
+		return []journal.Fact{end}
+	}
+	return []journal.Fact{end, &journal.Told{Topic: journal.AboutChild, Text: "[Holdfast] Another agent has worked on this task. " + writes}}
+}
+
 // Unborn closes a delegation whose child never ran.
 func (d Delegate) Unborn(why string) []journal.Fact {
 	return []journal.Fact{&journal.Rejoined{Child: d.Child}, d.failure("was not started: " + why)}
@@ -144,10 +149,7 @@ func (d Delegate) Unborn(why string) []journal.Fact {
 
 // Lost closes a delegation whose child cannot say what it did. It counts as a write that failed.
 func (d Delegate) Lost(why string) []journal.Fact {
-	return []journal.Fact{
-		&journal.Rejoined{Child: d.Child, Lost: true},
-		d.failure(why + ", and may have had partial effect."),
-	}
+	return append(d.rejoined(&journal.Rejoined{Lost: true}, ""), d.failure(why+", and may have had partial effect."))
 }
 
 func (d Delegate) failure(what string) journal.Fact {

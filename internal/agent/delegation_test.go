@@ -179,6 +179,44 @@ var _ = Describe("Delegation", func() {
 		Expect(open(s).Cancel).To(BeTrue())
 	})
 
+	It("passes no cancel on from a restored parent that a person has aborted, since the child would undo its writes", func() {
+		s := newStage(script(brief))
+		s.play()
+		s.append(&journal.Spawned{UID: "child"}, &journal.Restored{How: "the cluster's state was rolled back"})
+		Expect(s.play()).To(HaveExactElements("asked Restored"))
+		s.Spec.Decisions = []v1alpha1.Decision{{ID: s.state.Desk.Open()[0].ID, Choice: v1alpha1.ChoiceAbort}}
+
+		Expect(s.play()).To(HaveExactElements("Failed Restored"))
+		Expect(s.state.Finished.Message).To(MatchRegexp(`Its child task-\w+ is left as it is`))
+	})
+
+	It("does not go on after a restored child was aborted with a write in flight", func() {
+		parent, child := newStage(script(brief, say("Done."))), newStage(nil)
+		parent.play()
+		job := journal.Job{ID: "pay", Purpose: journal.ForModel, Tool: "write", Args: []byte("{}")}
+		child.append(&child.Plan.Start, &journal.Intended{Job: job, Recipe: child.Plan.Tools.ByName["write"].Recipe},
+			&journal.Sending{Job: job.ID}, &journal.Restored{How: "the cluster's state was rolled back"})
+		Expect(child.play()).To(HaveExactElements("asked Restored"))
+		child.Spec.Decisions = []v1alpha1.Decision{{ID: child.state.Desk.Open()[0].ID, Choice: v1alpha1.ChoiceAbort}}
+		rejoin(parent, child)
+
+		Expect(parent.play()).To(HaveExactElements("Failed OutcomeUnknown"))
+	})
+
+	It("stays held by its deleted Agent through an error of the API server", func() {
+		s := newStage(script(brief))
+		s.play()
+		s.append(&journal.Spawned{UID: "child"})
+		s.Plan.Suspended = true
+		s.append(open(s).Suspended)
+		s.Plan.Suspended, s.Plan.AgentGone = false, true
+		Expect(open(s).Suspended).To(HaveField("Reason", agent.ReasonAgentDeleted))
+
+		s.append(&journal.Waiting{Reason: "APIError"}, &journal.Working{})
+
+		Expect(open(s).Suspended).NotTo(BeNil())
+	})
+
 	It("passes up that a grandchild may have made writes", func() {
 		parent, child := newStage(script(brief)), newStage(script(brief, say("Done.")))
 		parent.play()

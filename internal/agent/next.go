@@ -56,8 +56,14 @@ func Next(state *State, input Input) Action {
 	return s.generate()
 }
 
-// Bound shortens a wait to the next moment at which time alone changes what the task does.
+// Bound shortens a wait to the next moment at which time alone changes what the task does. An edit of the task's
+// Agent ends any wait too, since it may be a suspension or the end of one.
 func (s *State) Bound(wait journal.Waiting, input Input) *journal.Waiting {
+	for _, o := range input.Plan.Sources {
+		if ref := input.Spec.AgentRef; ref != nil && o.Kind == "Agent" && o.Name == ref.Name && !slices.Contains(wait.Wake.Objects, o) {
+			wait.Wake.Objects = append(slices.Clip(wait.Wake.Objects), o)
+		}
+	}
 	var moments []time.Time
 	if s.Ending == nil {
 		moments = append(moments, input.Plan.Limits.Deadline)
@@ -111,13 +117,13 @@ func (s situation) pause() Action {
 	case s.Spec.Suspend:
 		wait.Reason, wait.Message = "Suspended", "spec.suspend is set."
 	case s.Plan.Suspended:
-		wait.Reason, wait.Message, wait.Wake.Objects = ReasonAgentSuspended, "The task's Agent is suspended.", s.ownAgent()
+		wait.Reason, wait.Message = ReasonAgentSuspended, "The task's Agent is suspended."
 	case s.heldByAgent && s.Plan.AgentGone:
 		// Whoever stops an Agent and then deletes it does not mean its tasks to go on.
-		wait.Reason, wait.Wake.Objects = ReasonAgentDeleted, s.ownAgent()
+		wait.Reason = ReasonAgentDeleted
 		wait.Message = "The task's Agent was deleted while it was suspended. Apply it again, or cancel the task."
 	case s.heldByAgent:
-		return Record{&journal.Working{}}
+		return Record{&journal.Working{Unheld: true}}
 	default:
 		return nil
 	}
@@ -125,13 +131,6 @@ func (s situation) pause() Action {
 		return s.delegate(wait)
 	}
 	return Wait{wait}
-}
-
-// ownAgent is the task's Agent as the plan saw it, if it has one. An edit of it may be a suspension, or the end of one.
-func (s situation) ownAgent() []v1alpha1.ObjectVersion {
-	return slices.DeleteFunc(slices.Clone(s.Plan.Sources), func(o v1alpha1.ObjectVersion) bool {
-		return o.Kind != "Agent" || s.Spec.AgentRef == nil || o.Name != s.Spec.AgentRef.Name
-	})
 }
 
 // finishWhatIsOpen sees a write or a child through. That takes nothing but what the journal froze.

@@ -73,15 +73,17 @@ func (s situation) awaitRestoreCheck() Action {
 }
 
 func (s situation) abandonRestored(phase v1alpha1.Phase, why string) Action {
-	if s.child != nil {
+	message := fmt.Sprintf("The task was restored from a backup, and %s. It has undone nothing.", why)
+	switch {
+	case s.child != nil && s.Spec.Cancel:
 		stop := s.delegate(nil)
 		stop.Cancel = true
 		return stop
+	case s.child != nil:
+		// A cancel could make the child undo its writes, which an Abort promises not to.
+		message += fmt.Sprintf(" Its child %s is left as it is.", s.child.Child)
 	}
-	return Finish{Finished: &journal.Finished{
-		Phase: phase, Reason: ReasonRestored,
-		Message: fmt.Sprintf("The task was restored from a backup, and %s. Nothing was undone.", why),
-	}}
+	return Finish{Finished: &journal.Finished{Phase: phase, Reason: ReasonRestored, Message: message}}
 }
 
 func (s situation) awaitPeople() Action {

@@ -27,7 +27,8 @@ type Reading struct {
 	// CacheKey is set if there is a cache link.
 	CacheKey string
 
-	s situation
+	// limit is how much of the result the model is shown. The state must not be read while other readings append.
+	limit int
 	// spent closes the approval that allowed the call.
 	spent []journal.Fact
 }
@@ -53,7 +54,7 @@ func declined(verdict string) string { return "The call was denied and was not r
 
 func (s situation) read(p pending) Reading {
 	own := s.toolCall(p)
-	reading := Reading{Op: p.op(), StandIns: p.tool.StandIns, s: s, spent: s.Desk.Close(p.op())}
+	reading := Reading{Op: p.op(), StandIns: p.tool.StandIns, limit: s.resultLimit(), spent: s.Desk.Close(p.op())}
 	for i, link := range p.tool.Live {
 		call, err := own, error(nil)
 		if i > 0 {
@@ -76,7 +77,7 @@ func (s situation) read(p pending) Reading {
 
 func (r Reading) returns(result *journal.Returned) []journal.Fact {
 	result.Call = string(r.Op)
-	return append(r.spent, r.s.fit(result))
+	return append(r.spent, cut(result, len(result.Body), r.limit))
 }
 
 // Served is a live result.

@@ -58,14 +58,16 @@ func (r Resume) Copy(source *State, entries []journal.Entry, heir bool) []journa
 	if opening := cmp.Or(source.Started.Opening, source.Started.Prompt); opening != start.Prompt {
 		start.Opening = opening
 	}
-	facts := append([]journal.Fact{&start}, source.copyHistory(entries, kept)...)
+	facts := append([]journal.Fact{&start}, source.copyHistory(entries, kept, heir)...)
 	for _, write := range source.Ledger.Bequeath(r.Source(), kept, heir) {
 		facts = append(facts, write)
 	}
 
 	note := []string{fmt.Sprintf("[Holdfast] This task resumes an earlier one after its step %d.", kept)}
 	if writes := source.listWrites(); writes != "" {
-		note = append(note, writes)
+		if note = append(note, writes); !heir && source.Ledger.NextToUndo() != nil {
+			note = append(note, "Another task may have undone some of them since.")
+		}
 	}
 	if start.Prompt != source.Started.Prompt {
 		note = append(note, "Your task now:\n"+start.Prompt)
@@ -73,13 +75,13 @@ func (r Resume) Copy(source *State, entries []journal.Entry, heir bool) []journa
 		note = append(note, "Go on from there.")
 	}
 	return append(facts,
-		&journal.Resumed{Task: r.Source(), Heir: heir, Deeds: source.bequeathDeeds(r.Source(), kept)},
+		&journal.Resumed{Task: r.Source(), Heir: heir, Deeds: source.bequeathDeeds(r.Source(), kept, heir)},
 		&journal.Told{Topic: journal.AboutResume, Text: strings.Join(note, "\n\n")})
 }
 
-func (s *State) copyHistory(entries []journal.Entry, steps int) []journal.Fact {
+func (s *State) copyHistory(entries []journal.Entry, steps int, heir bool) []journal.Fact {
 	var facts []journal.Fact
-	undone := s.undoneAgents()
+	spoilt := s.spoiltAgents(heir)
 	for _, entry := range entries {
 		switch f := entry.Fact.(type) {
 		case *journal.Replied:
@@ -90,7 +92,7 @@ func (s *State) copyHistory(entries []journal.Entry, steps int) []journal.Fact {
 		case *journal.Returned:
 			result := *f
 			result.Job, result.Body = "", s.bodyOf(f)
-			result.Fixed = f.Fixed || slices.Contains(undone, s.toolOf(f.Call))
+			result.Fixed = f.Fixed || slices.Contains(spoilt, s.toolOf(f.Call))
 			facts = append(facts, &result)
 		case *journal.Told, *journal.Compacted:
 			facts = append(facts, f)

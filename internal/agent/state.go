@@ -115,7 +115,7 @@ func (s *State) applyLifecycle(fact journal.Fact) {
 	case *journal.Waiting:
 		s.heldByAgent = s.heldByAgent || f.Reason == ReasonAgentSuspended
 	case *journal.Working:
-		s.heldByAgent = false
+		s.heldByAgent = s.heldByAgent && !f.Unheld
 	case *journal.Ending:
 		s.Ending = f
 	case *journal.Finished:

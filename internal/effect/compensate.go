@@ -16,6 +16,9 @@ func (r *Record) OwedUndo() bool {
 	return r.Job.Purpose == journal.ForModel && r.Stands() && r.Recipe.Compensate != nil && !r.foreign
 }
 
+// MayBeUndone reports whether the write stood when it was inherited, and is another task's to undo.
+func (r *Record) MayBeUndone() bool { return r.Stands() && r.Recipe.Compensate != nil && r.foreign }
+
 // NextToUndo returns the newest write that is owed an undo, and that no person has left standing.
 func (l *Ledger) NextToUndo() *Record {
 	for _, r := range slices.Backward(l.Records) {

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -116,22 +117,23 @@ func (l *Ledger) Proves(receipt *v1alpha1.Receipt) v1alpha1.ReceiptState {
 }
 
 // Bequeath returns the model's writes for the ledger of a parent or of a resumer. Their ids get the prefix; those of
-// steps after keptSteps are rewound. Only an heir may undo them.
+// steps after keptSteps are rewound. Only an heir may undo them. One that its task left open is unknown for good.
 func (l *Ledger) Bequeath(prefix string, keptSteps int, heir bool) []*journal.Inherited {
 	var facts []*journal.Inherited
 	for _, r := range l.Records {
-		if r.Job.Purpose != journal.ForModel || r.Conclusion == nil || !r.touched() {
+		if r.Job.Purpose != journal.ForModel || !r.touched() {
 			continue
 		}
+		conclusion := cmp.Or(r.Conclusion, &journal.Concluded{Outcome: journal.Unresolved, Basis: journal.ByInterruption})
 		f := &journal.Inherited{
-			Intent: *r.Intended, Conclusion: *r.Conclusion, RequestID: r.RequestID, Undone: r.Undone,
+			Intent: *r.Intended, Conclusion: *conclusion, RequestID: r.RequestID, Undone: r.Undone,
 			Foreign:   !heir || r.foreign || r.LeftStanding,
 			Rewound:   r.rewound || r.Job.Step > keptSteps,
 			Unsettled: !r.settles.IsZero(),
 		}
 		f.Intent.Job.ID = journal.Op(prefix) + "/" + r.Job.ID
 		f.Conclusion.Job, f.Conclusion.Result = f.Intent.Job.ID, new(r.Result())
-		if r.undo != nil && r.undo.Outcome() == journal.Unresolved {
+		if r.undo != nil && (r.undo.Conclusion == nil || r.undo.Outcome() == journal.Unresolved) {
 			f.Conclusion.Outcome = journal.Unresolved
 		}
 		facts = append(facts, f)

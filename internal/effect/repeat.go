@@ -22,6 +22,9 @@ func (a *admission) noRepeat(context.Context) (bool, error) {
 		return true, nil
 	case earlier.Claim != nil && earlier.Inherited:
 		return true, nil // Its Receipt decides, and learns that one more task relies on it.
+	case earlier.MayBeUndone():
+		a.fork = true
+		return a.newOperation("an earlier task made the same call, and another may have undone it since")
 	case recipe.Repeat == journal.Replay && earlier.Claim == nil && earlier.place != a.Ledger.lastTouched:
 		a.fork = true
 		return a.newOperation(fmt.Sprintf("step %d made the same call, and other writes came after it", earlier.Job.Step))

@@ -77,7 +77,11 @@ type Waiting struct {
 }
 
 // Working says only that the task is at work: it ends a wait, and carries active time.
-type Working struct{ fact }
+type Working struct {
+	fact
+	// Unheld says that the task's Agent is no longer suspended.
+	Unheld bool `json:"unheld,omitempty"`
+}
 
 // Ending is the decision to fail or to honour a cancel. Open writes are resolved and applied ones undone after it.
 type Ending struct {

@@ -127,11 +127,9 @@ func (r *run) awaitChild(ctx context.Context, d agent.Delegate, child *v1alpha1.
 	if d.Suspended != nil {
 		return d.Suspended, nil
 	}
-	wake := endOf(d.Child, child)
-	wake.Objects = append(wake.Objects, d.Heed...)
 	return &journal.Waiting{
 		Reason: "WaitingForChild", Message: fmt.Sprintf("The task waits for its child %s.", d.Child),
-		Until: r.Clock.Now().Add(childRecheck), Wake: wake,
+		Until: r.Clock.Now().Add(childRecheck), Wake: endOf(d.Child, child),
 	}, nil
 }
 

@@ -76,6 +76,20 @@ var _ = Describe("resumeFrom", func() {
 		Expect(books.Refunds()).To(ConsistOf(HaveField("Reversed", true)))
 	})
 
+	It("does not replay to a later resumer a write that the first has undone", func() {
+		refundTool(undone)
+		w.Run("source", refunds).Succeeds()
+		model.SetAnswer(llm.Always(llm.Fail(llm.InvalidRequest)))
+		w.Run("heir", resumes).Fails("InvalidRequest")
+		Expect(books.Refunds()).To(ConsistOf(HaveField("Reversed", true)))
+		model.SetAnswer(llm.Sequence(refundOf("A-1"), done))
+
+		Expect(w.Run("later", resumes).Asks(journal.Repeat).Summary).To(ContainSubstring("may have undone it"))
+
+		model.SetAnswer(llm.Always(done))
+		w.Run("idle", resumes+`, output: {requiredTools: [refund]}`).Fails("InvalidOutput")
+	})
+
 	It("refuses a source with an open outcome, and a step that it never took", func() {
 		books.Mishaps.Add(loseReply)
 		refundTool("")

@@ -11,6 +11,7 @@ import (
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
+	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/plan"
 	"holdfast.dev/holdfast/test/sim/llm"
 )
@@ -132,6 +133,26 @@ var _ = withOperator("An Agent", func() {
 		release()
 		task.Edit("suspend: false")
 		task.Succeeds()
+	})
+
+	It("holds a task that was parked from its suspension to its deletion", func(ctx SpecContext) {
+		books := shop()
+		w.Put("Tool", "guarded", `providerRef: {name: payments}, http: {method: POST, path: /refunds}, approval: Always, `+byOrder)
+		w.Model("llm", llm.Script(llm.Use("guarded", `{"order":"A-1"}`), llm.Say("Done.")))
+		spec := on("llm") + `, tools: [{toolRef: {name: guarded}}]`
+		w.Put("Agent", "base", spec)
+		task := w.Run("task", `prompt: Hi., agentRef: {name: base}`)
+		question := task.Asks(journal.Approval)
+		w.Put("Agent", "base", spec+`, suspend: true`)
+		witness := w.Run("witness", `prompt: Hi., agentRef: {name: base}`)
+		waitsFor(witness, agent.ReasonAgentSuspended)
+		Expect(w.Client.Delete(ctx, &v1alpha1.Agent{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "base"}})).To(Succeed())
+		waitsFor(witness, agent.ReasonAgentDeleted)
+
+		task.Decide(question, v1alpha1.ChoiceApprove)
+
+		waitsFor(task, agent.ReasonAgentDeleted)
+		Expect(books.Refunds()).To(BeEmpty())
 	})
 
 	It("suspends its running tasks, and wakes them however many objects they use", func() {

@@ -202,6 +202,42 @@ var _ = withOperator("A child", func() {
 		Expect(lastRequest(boss).Last().Text).To(And(ContainSubstring("CrashLoop"), ContainSubstring(`refund {"order":"A-1"} (done`)))
 	})
 
+	It("that is abandoned with an unknown outcome does not let its parent send the write again", func(ctx context.Context) {
+		unkeyed := llm.Use("unkeyed", `{"order":"A-1"}`)
+		books.Mishaps.Add(mishap.Rule{Operation: payments.CreateRefund, After: mishap.Drop})
+		w.Put("Tool", "unkeyed", `providerRef: {name: payments}, http: {method: POST, path: /refunds}, `+byOrder)
+		w.Put("Agent", "careless", on("worker")+`, tools: [{toolRef: {name: unkeyed}}]`)
+		boss.SetAnswer(llm.Script(llm.Use("careless", `{"brief":"Refund A-1."}`), unkeyed, llm.Say("Done.")))
+		worker.SetAnswer(llm.Script(unkeyed))
+		parent := w.Run("parent", ask+`, tools: [{agentRef: {name: careless}}, {toolRef: {name: unkeyed}}]`)
+		child := childOf(parent)
+		waitsFor(child, "Settling")
+
+		abandoned := child.Object()
+		status.Set(&abandoned.Status, status.Stage{Phase: v1alpha1.PhaseFailed, Reason: agent.ReasonCrashLoop}, abandoned.Generation, time.Now())
+		Expect(w.Client.Status().Update(ctx, abandoned)).To(Succeed())
+
+		parent.Fails(agent.ReasonOutcomeUnknown)
+		Expect(books.Requests(payments.CreateRefund)).To(HaveLen(1))
+	})
+
+	It("whose write was undone does not pass for a required tool by a replay of its brief", func() {
+		w.Provide("mail", v1alpha1.ProtocolHTTP, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+		w.Put("Tool", "send", `providerRef: {name: mail}, http: {method: POST, path: /}`)
+		w.Put("Agent", "thorough", on("worker")+`, tools: [{toolRef: {name: refund}}, {toolRef: {name: send}}]`)
+		worker.SetAnswer(llm.Script(refund, llm.Use("send", `{}`), llm.Say("Refunded.")))
+		brief := llm.Use("thorough", `{"brief":"Refund A-1."}`)
+		const spec = ask + `, tools: [{agentRef: {name: thorough}}], output: {requiredTools: [thorough]}`
+		boss.SetAnswer(llm.Script(brief, refused))
+		w.Run("source", spec).Fails("InvalidRequest")
+		Expect(books.Refunds()).To(undone)
+		boss.SetAnswer(llm.Sequence(brief, llm.Say("Done.")))
+
+		question := w.Run("resumer", spec+`, resumeFrom: {taskRef: {name: source}}`).Asks(journal.Repeat)
+
+		Expect(question.Summary).To(ContainSubstring("partly undone"))
+	})
+
 	It("keeps its parent from ending as cleanly cancelled once it is lost", func(ctx context.Context) {
 		boss.SetAnswer(llm.Script(delegate, hang))
 		parent, child := stuck(ask + useClerk)
@@ -308,6 +344,18 @@ var _ = withOperator("A child", func() {
 			Expect(w.Run("failing", chained).Succeeds().Output).To(Equal("Later."))
 			Expect(w.Run("short", chained+`, output: {checks: [{expr: 'output != "In short."'}]}`).Succeeds().Output).To(Equal("Later."))
 			Expect(worker.Count()).To(Equal(2))
+		})
+
+		It("that is deleted is not hidden from the model that takes over", func(ctx context.Context) {
+			w.Put("RetryPolicy", "brief", `maxAttempts: 1, backoff: {initial: 1ms, max: 5ms}`)
+			w.Put("FallbackChain", "clerk", `links: [{agent: {agentRef: {name: clerk}}}]`)
+			boss.SetAnswer(llm.Sequence(llm.Fail(llm.ServerError), llm.Say("Done.")))
+			parent, child := stuck(ask + useOrders + `, fallbackChainRef: {name: clerk}, retryPolicyRef: {name: brief}`)
+
+			Expect(w.Client.Delete(ctx, child.Object())).To(Succeed())
+
+			Expect(parent.Succeeds().Degraded).To(BeTrue())
+			Expect(lastRequest(boss).Last().Text).To(ContainSubstring("may have had partial effect"))
 		})
 
 		It("does not stand in once another child has made a write", func() {

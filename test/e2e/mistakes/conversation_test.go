@@ -106,6 +106,19 @@ var _ = withOperator("The conversation", func() {
 		Entry("on overflow, if it is not", "", Not(BeZero())),
 	)
 
+	It("fits the results of parallel reads to a known window without a data race", func() {
+		library(numbered)
+		var calls []llm.Call
+		for number := range 32 {
+			calls = append(calls, llm.Call{Name: "page", Arguments: fmt.Sprintf(`{"number":%d}`, number)})
+		}
+		model := w.Model("llm", llm.Script(llm.Answer{Calls: calls}, llm.Say("Done.")), `models: [{name: sim, contextWindow: 128000}]`)
+
+		w.Run("task", ask+usePages).Succeeds()
+
+		Expect(lastRequest(model).Results()).To(HaveLen(len(calls)))
+	})
+
 	It("warns a model in a loop, and then asks a person", func() {
 		library(numbered)
 		model := w.Model("llm", llm.Always(llm.Use("page", `{"number":1}`)))
