@@ -136,13 +136,14 @@ func (w *walker) visit(ctx context.Context, i int) (step, error) {
 	if w.Caller != ForWrite && w.timeLeft() <= 0 {
 		return w.end(Exhausted, i, unsent(fault.Timeout, "the task's deadline has passed")), nil
 	}
+	opening := w.Links[i].Gate.nextOpening() // Before the look at the gate, or an opening in between would be slept through.
 	if o := w.Links[i].Gate.refusal(); o != nil {
 		if next := w.meet(i, o); next != proceed {
 			return next, nil
 		}
 	}
 	if w.Cursor.Link == w.Links[i].ID && w.Cursor.Fault != nil {
-		if next, err := w.prepareRetry(ctx, i); next != proceed || err != nil {
+		if next, err := w.prepareRetry(ctx, i, opening); next != proceed || err != nil {
 			return next, err
 		}
 	}
@@ -175,8 +176,8 @@ func (w *walker) meet(i int, o *obstacle) step {
 	}
 }
 
-// prepareRetry waits out the backoff and draws on the retry budget.
-func (w *walker) prepareRetry(ctx context.Context, i int) (step, error) {
+// prepareRetry waits out the backoff, unless the breaker opens, and draws on the retry budget.
+func (w *walker) prepareRetry(ctx context.Context, i int, opening <-chan struct{}) (step, error) {
 	link, c, now := &w.Links[i], &w.Cursor, w.clock.Now()
 	provider, f := link.Gate.provider, c.Fault
 	reason := ReasonBackoff
@@ -202,7 +203,7 @@ func (w *walker) prepareRetry(ctx context.Context, i int) (step, error) {
 		c.WakeAt = now.Add(restBackoff.delay(int(now.Sub(c.FailedAt)/time.Second), 0, provider.random()))
 	}
 	if wait := c.WakeAt.Sub(now); wait <= maxSleep {
-		return again, sleepUnless(ctx, w.clock, wait, link.Gate.nextOpening())
+		return again, sleepUnless(ctx, w.clock, wait, opening)
 	}
 	return w.park(i, obstacle{reason: reason, fault: f, until: c.WakeAt}), nil
 }
