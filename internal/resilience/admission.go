@@ -100,6 +100,9 @@ func (g *Gate) end(c *call, e evidence, f *fault.Fault, spent Spent) {
 	now := p.lock()
 	defer p.unlock()
 	g.breaker.record(&c.permit, e, f, now)
+	if e == answered {
+		g.servedAt = now
+	}
 	p.charge(spent.Cost, now)
 	p.limiter.release(c.ticket, e, f, spent.Tokens, now)
 }

@@ -153,9 +153,9 @@ func (w *walker) retry(failure *Failure, t treatment) step {
 	i, f, link, c := failure.Link, failure.Fault, &w.Links[failure.Link], &w.Cursor
 	provider := link.Gate.provider
 
-	// Being refused again by a provider that has served others in between is only a place in a queue.
+	// Being refused again by a link that has served others in between is only a place in a queue.
 	queueing := f.Class == fault.RateLimited && c.Link == link.ID && c.Fault != nil &&
-		c.Fault.Class == fault.RateLimited && provider.servedSince(c.FailedAt)
+		c.Fault.Class == fault.RateLimited && link.Gate.servedSince(c.FailedAt)
 	if queueing {
 		c.Attempts, c.Elapsed, c.Delay = 0, 0, 0
 	}

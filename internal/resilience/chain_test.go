@@ -50,6 +50,37 @@ var _ = Describe("A chain", func() {
 		Expect(b.times).To(Equal(seconds(1)))
 	})
 
+	DescribeTable("gives up on a model that is always throttled while its provider serves another",
+		func(wait time.Duration, fallbacks int, outcome OmegaMatcher, within time.Duration) {
+			virtually(func(ctx context.Context) {
+				starved, sibling := newServer("starved", throttled(wait)).takes(100*time.Millisecond), newServer("sibling")
+				sibling.reply = func(n int) *fault.Fault {
+					time.Sleep(time.Second + time.Duration(n*7919%9000)*time.Millisecond)
+					return nil
+				}
+				sibling.Gate = starved.provider.Gate("sibling")
+				links := []*server{starved, newServer("spare")}[:1+fallbacks]
+
+				var result resilience.Result
+				var took time.Duration
+				together(11, func(i int) {
+					if i == 0 {
+						result, took = finish(ctx, chain(links...)), time.Since(starved.born)
+					}
+					for i > 0 && time.Since(starved.born) < 2*within {
+						finish(ctx, chain(sibling))
+					}
+				})
+
+				Expect(took).To(BeNumerically("<", within))
+				Expect(result).To(outcome)
+			})
+		},
+		Entry("for the next link", time.Second, 1, servedBy(1), time.Minute),
+		Entry("for the next link, with no Retry-After", time.Duration(0), 1, servedBy(1), time.Minute),
+		Entry("after maxWait", 20*time.Second, 0, ended(resilience.Exhausted, fault.RateLimited), 30*time.Minute),
+	)
+
 	Context("that is exhausted", func() {
 		spec("prefers a stand-in to a wait", func(ctx context.Context) {
 			w := chain(newServer("a", failure(fault.Overloaded)))

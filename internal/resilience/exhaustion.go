@@ -50,7 +50,7 @@ func (w *walker) exhaust(ctx context.Context) {
 
 // servingOthers reports whether a link is only busy, which is no reason to give up on it.
 func (w *walker) servingOthers(h hope) bool {
-	return h.reason == ReasonRateLimited && w.Links[h.link].Gate.provider.servedSince(w.Cursor.WaitingSince)
+	return h.reason == ReasonRateLimited && w.Links[h.link].Gate.servedSince(w.Cursor.WaitingSince)
 }
 
 // awaited returns the hopes that are worth a wait, each by its own link's policy and with an end to it.

@@ -18,6 +18,7 @@ type Gate struct {
 	breaker  breaker
 	steering []Steering
 	admitted int64
+	servedAt time.Time
 	// opened is closed, and replaced, each time that the breaker opens.
 	opened chan struct{}
 }
@@ -132,6 +133,14 @@ func (g *Gate) nextOpening() <-chan struct{} {
 	g.provider.lock()
 	defer g.provider.unlock()
 	return g.opened
+}
+
+// servedSince reports whether anyone has had an answer through this gate after t. Answers through another say nothing,
+// since vendors limit each model by itself.
+func (g *Gate) servedSince(t time.Time) bool {
+	g.provider.lock()
+	defer g.provider.unlock()
+	return g.servedAt.After(t)
 }
 
 func inForce(until, now time.Time) bool { return until.IsZero() || now.Before(until) }

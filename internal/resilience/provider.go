@@ -131,13 +131,6 @@ func (p *Provider) allowsRetry(take bool) bool {
 	return allowed
 }
 
-// servedSince reports whether the provider has answered anyone after t.
-func (p *Provider) servedSince(t time.Time) bool {
-	p.lock()
-	defer p.unlock()
-	return p.limiter.throttle.servedAt.After(t)
-}
-
 func (p *Provider) reconsideredSince(t time.Time) bool {
 	p.lock()
 	defer p.unlock()
