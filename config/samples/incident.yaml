@@ -9,6 +9,7 @@ spec:
   protocol: OpenAIResponses
   url: https://api.openai.com/v1
   auth: {secretKeyRef: {name: incident-keys, key: openai}}
+  retryPolicyRef: {name: urgent}
 ---
 apiVersion: holdfast.dev/v1alpha1
 kind: Provider
@@ -17,6 +18,7 @@ spec:
   protocol: Anthropic
   url: https://api.anthropic.com
   auth: {secretKeyRef: {name: incident-keys, key: anthropic}}
+  retryPolicyRef: {name: urgent}
 ---
 apiVersion: holdfast.dev/v1alpha1
 kind: Provider
@@ -35,7 +37,8 @@ spec:
   url: https://prometheus.example.com/api/v1
   auth: {secretKeyRef: {name: incident-keys, key: prometheus}}
 ---
-# Nobody is helped by patience here: one quick retry, and then the next model.
+# Nobody is helped by patience here: one quick retry, and then the next model. The models' Providers name it
+# too, since only a Provider's own timeout counts against its breaker.
 apiVersion: holdfast.dev/v1alpha1
 kind: RetryPolicy
 metadata: {name: urgent}

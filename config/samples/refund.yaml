@@ -57,7 +57,7 @@ spec:
     expect: result.id == args.order && args.cents <= result.cents
   idempotency:
     header: Idempotency-Key
-    key: args.order # One refund an order, whichever task asks.
+    key: task.input.order # One refund an order, whichever task asks.
   approvalWhen: args.cents > 10000
   verify:
     toolRef: {name: find-refunds}
@@ -95,13 +95,15 @@ spec:
   http: {method: POST, path: "/refunds/{id}/reverse"}
   idempotency: {header: Idempotency-Key}
 ---
-# If accounting turns the entry away for a quarter of an hour, the task fails and the refund is reversed.
+# If accounting refuses the entry, or takes none for a quarter of an hour, the task fails and the refund is reversed.
 apiVersion: holdfast.dev/v1alpha1
 kind: RetryPolicy
 metadata: {name: accounting}
 spec:
   whenExhausted: Wait
   maxWait: 15m
+  rules:
+  - {faults: [ToolError, InvalidRequest], action: Fail}
 ---
 apiVersion: holdfast.dev/v1alpha1
 kind: Tool

@@ -225,6 +225,22 @@ var _ = withOperator("The sample", func() {
 			Expect(books.Refunds()).To(HaveExactElements(HaveField("Reversed", true)))
 		})
 
+		It("reverses a refund whose entry is forbidden", func() {
+			accounting.Add(mishap.Rule{Times: mishap.Always, Before: mishap.Fail(http.StatusForbidden)})
+
+			start("A-1042", 4000).Reaches(v1alpha1.PhaseFailed)
+
+			Expect(books.Refunds()).To(HaveExactElements(HaveField("Reversed", true)))
+		})
+
+		It("does not replay the refund of another task's order", func() {
+			start("A-1042", 4000).Succeeds()
+
+			w.Run("other", `prompt: I mean order A-1042., agentRef: {name: refunds}, input: {order: B-7}`).Succeeds()
+
+			Expect(lastRequest(model).Results()[1].Text).NotTo(ContainSubstring("re_1"))
+		})
+
 		It("voids the entry and then reverses the refund if the task fails after both", func() {
 			last = llm.Fail(llm.InvalidRequest)
 			task := start("A-1042", 4000)
@@ -258,6 +274,18 @@ var _ = withOperator("The sample", func() {
 
 			Expect(status.Result.Raw).To(MatchJSON(diagnosis))
 			Expect(lastRequest(second).Results()).To(HaveExactElements(HaveField("Text", "triggered"), HaveField("Text", "0")))
+		})
+
+		It("stops waiting for a first model that hangs", func() {
+			var steps []llm.Answer
+			for i := range 7 {
+				steps = append(steps, llm.Use("query-metrics", fmt.Sprintf(`{"query":"up%d"}`, i)))
+			}
+			first := vendor("openai", llm.Always(llm.Fail(llm.Hang)))
+
+			start(first, vendor("anthropic", llm.Script(append(steps, llm.Say(diagnosis))...)), "timeout: 20s", "timeout: 300ms").Succeeds()
+
+			Expect(first.Count()).To(BeEquivalentTo(5), "five timeouts open its breaker")
 		})
 
 		It("fails at its deadline if no model answers", func() {
