@@ -39,8 +39,12 @@ func (s situation) mend(c *Consult, trouble trouble) Action {
 	switch m := &c.Models[i]; back.Fault.Class {
 	case fault.Truncated:
 		// A model that only thought may have stopped far short of a budget that its provider chose.
-		spent := cmp.Or(s.budget(c.Op, m), max(int(back.OutputTokens), model.DefaultOutputTokens/2))
-		if raised := min(2*spent, cmp.Or(m.OutputLimit, assumedOutputLimit)); raised > spent && back.Fault.Cause == "" {
+		budget, written := s.budget(c.Op, m), int(back.OutputTokens)
+		raised := min(2*cmp.Or(budget, max(written, model.DefaultOutputTokens/2)), cmp.Or(m.OutputLimit, assumedOutputLimit))
+		if m.Window > 0 {
+			raised = min(raised, m.Window/2) // Some servers count the budget against the window.
+		}
+		if raised > cmp.Or(budget, written) && back.Fault.Cause == "" {
 			mended.Remedy, mended.Amount = journal.RaiseBudget, raised
 		}
 	case fault.ContextOverflow:
