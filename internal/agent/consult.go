@@ -44,7 +44,7 @@ func (c *Consult) Request(m *plan.Model) (*model.Request, journal.Fact) {
 		return nil, &journal.HandedBack{Op: c.Op, Link: m.ID, Fault: *overflow}
 	}
 	request := c.request(m)
-	request.Model, request.Origin, request.Parameters = m.Name, m.ID, m.Parameters
+	request.Model, request.Origin, request.Parameters = m.Name, m.ID+" "+m.Protocol, m.Parameters
 	request.MaxOutputTokens = c.s.budget(c.Op, m)
 	return request, nil
 }

@@ -43,7 +43,7 @@ const (
 type Request struct {
 	// Model is the provider's name for the model.
 	Model string
-	// Origin identifies provider and model. It is stamped on the reply, and compared with that of earlier messages.
+	// Origin identifies provider, protocol and model. It is stamped on the reply, and compared with that of earlier messages.
 	Origin       string
 	Instructions string
 	Messages     []*transcript.Message

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"strconv"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -100,6 +101,20 @@ var _ = Describe("A reply", func() {
 			Expect(m.Text).To(Equal("Hi"))
 		})
 
+		It("may start inside reasoning that the chat template has opened", func() {
+			_, m := read(events(delta(`"content":"Is it 41? No.\n</think>\n\n42"`), finish))
+			Expect(m.Text).To(Equal("42"))
+		})
+
+		DescribeTable("keeps a tag that is only quoted", func(content string) {
+			_, m := read(events(delta(`"content":`+strconv.Quote(content)), finish))
+			Expect(m.Text).To(Equal(content))
+		},
+			Entry("in a line", "It ends with </think> alone."),
+			Entry("with its opener", "Like this:\n<think>\nHm.\n</think>\nDone."),
+			Entry("in a fence", "Like this:\n```\n</think>\n```"),
+		)
+
 		It("gets its signatures back", func() {
 			r, m := read(events(
 				delta(`"reasoning_details":[{"type":"reasoning.text","text":"Hm"}]`),
@@ -147,3 +162,23 @@ var _ = DescribeTable("A Responses reply that is incomplete", func(reason string
 	Entry(nil, "max_messages", fault.Truncated),
 	Entry(nil, "content_filter", fault.ContentPolicy),
 )
+
+var _ = Describe("A Responses reply with phases", func() {
+	message := func(phase, text string) string {
+		return `{"type":"message","role":"assistant","phase":"` + phase + `","content":[{"type":"output_text","text":"` + text + `"}]}`
+	}
+	generate := func(items ...string) (model.Reply, error) {
+		r := newRig(responsesVendor, model.Options{})
+		return r.generate(raw(`{"status":"completed","output":[`+strings.Join(items, ",")+`]}`), r.request())
+	}
+
+	It("has its final answer without the commentary", func() {
+		Expect(generate(message("commentary", "Adding up 3"), message("final_answer", "40.00"))).To(HaveField("Message.Text", "40.00"))
+	})
+
+	It("is no answer if it has only commentary", func() {
+		reply, err := generate(message("commentary", "I will look the order up now."))
+		Expect(reply.Message).To(BeNil())
+		Expect(err).To(beFault(fault.MalformedOutput))
+	})
+})

@@ -163,6 +163,21 @@ var _ = Describe("A request", func() {
 		Entry("a reference", chatVendor, 1, `{"type":"object","properties":{"a":{"$ref":"#"}}}`, ""),
 	)
 
+	DescribeTable("gives OpenAI no array without items", func(v vendor) {
+		r := newRig(v, model.Options{})
+		request := r.request()
+		request.Tools[0].Schema = json.RawMessage(`{"type":"object","properties":{"tags":{"type":"array"}}}`)
+		Expect(r.send(request).Tools[0].Schema).To(MatchJSON(`{"type":"object","properties":{"tags":{"type":"array","items":{}}}}`))
+	}, Entry("in Chat Completions", chatVendor), Entry("in Responses", responsesVendor))
+
+	It("gives Anthropic no enum beside a list of types", func() {
+		r := newRig(anthropicVendor, model.Options{})
+		request := r.request()
+		request.OutputSchema = json.RawMessage(
+			`{"type":"object","properties":{"level":{"type":["string","null"],"enum":["low",null]}},"required":["level"]}`)
+		Expect(gjson.Get(r.send(request).OutputSchema, "properties.level").Raw).To(MatchJSON(`{"type":["string","null"]}`))
+	})
+
 	It("asks Anthropic to cache the instructions and the history", func() {
 		r := newRig(anthropicVendor, model.Options{})
 		body := r.send(r.request(foreignLoop()...)).Body

@@ -105,6 +105,7 @@ type Check struct{ Expr, Message string }
 type Model struct {
 	resilience.Link
 	Client          model.Client
+	Protocol        string
 	Name            string
 	Temperature     *float64
 	MaxOutputTokens int

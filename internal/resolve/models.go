@@ -35,7 +35,8 @@ func (p *pass) model(spec *v1alpha1.Model, nearest *resilience.Policy) (plan.Mod
 	}
 	price := ptr.Deref(facts.Price, v1alpha1.Price{})
 	return plan.Model{
-		Link: p.link(s, spec.Name, nearest), Client: s.Models, Name: spec.Name, Temperature: spec.Temperature,
+		Link: p.link(s, spec.Name, nearest), Client: s.Models, Protocol: string(provider.Protocol), Name: spec.Name,
+		Temperature:     spec.Temperature,
 		MaxOutputTokens: int(ptr.Deref(spec.MaxOutputTokens, 0)), Parameters: raw(spec.Parameters),
 		Window: int(facts.ContextWindow), OutputLimit: int(facts.MaxOutputTokens), InputPrice: price.Input, OutputPrice: price.Output,
 	}, nil

@@ -12,11 +12,6 @@ var toolSchema = wire.Cached(func(schema gjson.Result) string {
 })
 
 func simplify(schema gjson.Result) string {
-	if schema.IsArray() {
-		return string(wire.AppendList(nil, schema.Array(), func(dst []byte, item gjson.Result) []byte {
-			return wire.Append(dst, simplify(item))
-		}))
-	}
 	if !schema.IsObject() {
 		return schema.Raw
 	}
@@ -26,16 +21,8 @@ func simplify(schema gjson.Result) string {
 		case "$schema", "discriminator", "examples", "title", "exclusiveMinimum", "exclusiveMaximum":
 		case "const":
 			out.Raw("enum", "[", value.Raw, "]")
-		case "items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not":
-			out.Raw(key.Str, simplify(value))
-		case "properties", "$defs", "definitions":
-			var named wire.Object
-			for name, member := range value.ForEach {
-				named.Raw(name.Str, simplify(member))
-			}
-			out.Raw(key.Str, named.JSON())
 		default:
-			out.Raw(key.Str, value.Raw)
+			out.Raw(key.Str, wire.Subschemas(key.Str, value, simplify))
 		}
 	}
 	return out.JSON()

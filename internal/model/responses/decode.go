@@ -2,6 +2,7 @@ package responses
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -71,7 +72,12 @@ func (d *decoder) read(response gjson.Result, status string) {
 	}
 	// The API wants reasoning and the items that follow from it either all back under their ids, or none.
 	replayable := false
+	calls := slices.ContainsFunc(items, func(item gjson.Result) bool { return item.Get("type").Str == "function_call" })
 	for _, item := range items {
+		if !calls && item.Get("phase").Str == "commentary" {
+			d.draft.Count(item.Raw) // It is no part of an answer.
+			continue
+		}
 		kind := item.Get("type").Str
 		if kind == "reasoning" {
 			replayable = item.Get("encrypted_content").Str != ""

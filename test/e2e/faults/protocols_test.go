@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -96,5 +97,68 @@ var _ = Describe("A fallback inside an open tool loop", func() {
 		Expect(harness.Facts[*journal.Compacted](task)).NotTo(BeEmpty())
 		Expect(small.Rejections()).To(BeEmpty())
 		Expect(lastRequest(small).Last().Text).To(ContainSubstring("A line of the order."))
+	})
+})
+
+var _ = Describe("A Provider that is edited under a task with encrypted reasoning", func() {
+	var task harness.Task
+	BeforeEach(func() {
+		w.Payments(payments.Options{})
+		w.Put("Tool", "get-order", getOrder)
+		thinks := llm.Answer{Thinking: "The order matters.", Calls: llm.Use("get-order", `{"order":"A-1"}`).Calls}
+		w.Provide("llm", v1alpha1.ProtocolOpenAIResponses, llm.New(llm.Config{}, llm.Script(thinks, llm.Fail(llm.Overloaded))), brittle)
+		task = w.Run("task", `prompt: Check the order., model: {providerRef: {name: llm}, name: gpt-5}`+reads)
+		parks(task, "BreakerOpen")
+	})
+
+	It("serves it from an account that cannot read that reasoning, and is refused only once", func() {
+		var refusals atomic.Int32
+		w.Provide("llm", v1alpha1.ProtocolOpenAIResponses, llm.New(llm.Config{Record: true}, func(r *llm.Request) llm.Answer {
+			switch {
+			case r.Messages[1].Signed:
+				refusals.Add(1)
+				return llm.Answer{Response: &llm.Response{Status: http.StatusBadRequest, Body: `{"error":{"type":"invalid_request_error",` +
+					`"code":"invalid_encrypted_content","message":"The encrypted content for item rs_1 could not be verified."}}`}}
+			case r.Turn() == 1:
+				return llm.Use("get-order", `{"order":"A-2"}`)
+			}
+			return up(r)
+		}))
+
+		Expect(task.Succeeds().Output).To(Equal("Done."))
+		Expect(refusals.Load()).To(BeEquivalentTo(1))
+	})
+
+	It("keeps that reasoning from another protocol", func() {
+		chat := w.Model("llm", up)
+
+		task.Succeeds()
+		Expect(chat.Requests()).To(HaveExactElements(HaveField("Body", Not(ContainSubstring("encrypted_content")))))
+	})
+})
+
+var _ = Describe("A reply that is cut off by a small window", func() {
+	It("is asked for again with a budget that the window can hold", func() {
+		const window, needed = 8000, 3000
+		w.Provide("payments", v1alpha1.ProtocolHTTP, http.HandlerFunc(func(rw http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(rw, strings.Repeat("A line of the order. ", 340))
+		}))
+		w.Put("Tool", "get-order", getOrder)
+		var orders atomic.Int32
+		w.Model("llm", func(r *llm.Request) llm.Answer {
+			switch {
+			case r.Tokens()+r.MaxOutputTokens > window: // As vLLM counts.
+				return llm.Fail(llm.ContextOverflow)
+			case len(r.Tools) == 0:
+				return llm.Say("Three orders were read.")
+			case orders.Add(1) <= 3:
+				return llm.Use("get-order", fmt.Sprintf(`{"order":"A-%d"}`, orders.Load()))
+			case r.Tokens()+needed > window:
+				return llm.Answer{Text: strings.Repeat("word", window-r.Tokens()), Stop: llm.Length}
+			}
+			return up(r)
+		}, fmt.Sprintf(`models: [{name: sim, contextWindow: %d}]`, window))
+
+		Expect(w.Run("task", ask("llm")+reads).Succeeds().Output).To(Equal("Done."))
 	})
 })

@@ -56,7 +56,7 @@ func NewClient(protocol Protocol, source outbound.Source, options model.Options)
 }
 
 func (c *client) Generate(ctx context.Context, request *model.Request) (model.Reply, error) {
-	reply, err := c.generate(ctx, request)
+	reply, err := c.generateAsAuthor(ctx, *request)
 	if err == nil || ctx.Err() == nil {
 		return reply, err
 	}

@@ -189,7 +189,12 @@ func usableID(id string, earlier []transcript.Call, redact func(string) string) 
 func cutInlineReasoning(s string) (answer string, found bool) {
 	rest, found := strings.CutPrefix(strings.TrimSpace(s), "<think>")
 	if !found {
-		return s, false
+		// Some chat templates open the tag themselves. One that is only quoted has its opener or a fence before it.
+		before, after, closed := strings.Cut(s, "\n</think>\n")
+		if !closed || strings.Contains(before, "<think>") || strings.Count(before, "```")%2 == 1 {
+			return s, false
+		}
+		return strings.TrimSpace(after), true
 	}
 	_, answer, _ = strings.Cut(rest, "</think>")
 	return strings.TrimSpace(answer), true

@@ -33,6 +33,7 @@ func Cached[T any](rewrite func(schema gjson.Result) T) func(schema []byte) T {
 // ToolSchema fits a tool's schema to what OpenAI and Anthropic demand of its root: an object with properties and no
 // combinator. What is removed goes into the description, where the model still sees it.
 var ToolSchema = Cached(func(schema gjson.Result) string {
+	schema = gjson.Parse(withItems(schema))
 	var root, removed Object
 	root.Raw("type", `"object"`)
 	for _, keyword := range []string{"anyOf", "oneOf", "allOf", "not", "enum"} {
@@ -48,6 +49,39 @@ var ToolSchema = Cached(func(schema gjson.Result) string {
 	root.Raw("properties", "{}")
 	return root.JSON()
 })
+
+// withItems gives every array its items, without which OpenAI refuses the whole request.
+func withItems(schema gjson.Result) string {
+	if !schema.IsObject() || !strings.Contains(schema.Raw, `"array"`) {
+		return schema.Raw
+	}
+	var out Object
+	for key, value := range schema.ForEach {
+		out.Raw(key.Str, Subschemas(key.Str, value, withItems))
+	}
+	if slices.ContainsFunc(schema.Get("type").Array(), func(name gjson.Result) bool { return name.Str == "array" }) {
+		out.Raw("items", "{}")
+	}
+	return out.JSON()
+}
+
+// Subschemas returns the value of a keyword, with the schemas in it rewritten.
+func Subschemas(keyword string, value gjson.Result, rewrite func(schema gjson.Result) string) string {
+	switch keyword {
+	case "items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not":
+		if !value.IsArray() {
+			return rewrite(value)
+		}
+		return string(AppendList(nil, value.Array(), func(dst []byte, item gjson.Result) []byte { return Append(dst, rewrite(item)) }))
+	case "properties", "$defs", "definitions":
+		var named Object
+		for name, member := range value.ForEach {
+			named.Raw(name.Str, rewrite(member))
+		}
+		return named.JSON()
+	}
+	return value.Raw
+}
 
 // Every vendor's constrained decoding takes a schema within these limits.
 const (
@@ -102,6 +136,9 @@ func (n *narrowing) schema(schema gjson.Result, depth int) string {
 		case "type", "description":
 			out.Raw(key.Str, value.Raw)
 		case "enum", "const":
+			if schema.Get("type").IsArray() {
+				break // Anthropic refuses the two together.
+			}
 			list := value.Raw
 			if key.Str == "const" {
 				list = "[" + list + "]"
