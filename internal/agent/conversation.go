@@ -48,10 +48,18 @@ func (s *State) pendingResult(call string) (*turn, int, error) {
 	return nil, 0, fmt.Errorf("the call %q waits for no result", call)
 }
 
+// placeOf finds a call by its id. The turn is nil if there is none.
+func (s *State) placeOf(call string) (*turn, int) {
+	if step, i, ok := transcript.PlaceOf(call); ok && step >= 1 && step <= len(s.turns) && i < len(s.turns[step-1].results) {
+		return s.turns[step-1], i
+	}
+	return nil, 0
+}
+
 // toolOf is the name that a call was made under.
 func (s *State) toolOf(call string) string {
-	if step, i, ok := transcript.PlaceOf(call); ok && step >= 1 && step <= len(s.turns) && i < len(s.turns[step-1].results) {
-		return s.turns[step-1].calls()[i].Name
+	if t, i := s.placeOf(call); t != nil {
+		return t.calls()[i].Name
 	}
 	return ""
 }

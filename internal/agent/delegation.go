@@ -105,13 +105,13 @@ func (d Delegate) Rejoin(child *State, heir bool) []journal.Fact {
 			facts = append(facts, &journal.LeftStanding{Job: write.Intent.Job.ID})
 		}
 	}
+	writes := child.listWrites()
 	facts = append(facts, d.rejoined(&journal.Rejoined{
 		Usage: child.Usage, Steps: child.Steps, Retries: child.Retries, Active: child.Active, Marks: child.Marks,
 		Lost: child.lostWrites || child.OutcomeOpen(),
-	}, child.listWrites())...)
-	var writes string
-	if d.Link == "" {
-		writes = child.listWrites()
+	}, writes)...)
+	if d.Link != "" {
+		writes = "" // The model has just been told.
 	}
 	switch end := child.Finished; {
 	case end.Phase != v1alpha1.PhaseSucceeded:

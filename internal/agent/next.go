@@ -110,23 +110,23 @@ func (s situation) halt() Action {
 
 // pause holds a suspended task. A cancel goes through all the same.
 func (s situation) pause() Action {
-	wait := &journal.Waiting{Phase: v1alpha1.PhaseSuspended}
+	var reason, message string
 	switch {
 	case s.Spec.Cancel:
 		return nil
 	case s.Spec.Suspend:
-		wait.Reason, wait.Message = "Suspended", "spec.suspend is set."
+		reason, message = "Suspended", "spec.suspend is set."
 	case s.Plan.Suspended:
-		wait.Reason, wait.Message = ReasonAgentSuspended, "The task's Agent is suspended."
+		reason, message = ReasonAgentSuspended, "The task's Agent is suspended."
 	case s.heldByAgent && s.Plan.AgentGone:
 		// Whoever stops an Agent and then deletes it does not mean its tasks to go on.
-		wait.Reason = ReasonAgentDeleted
-		wait.Message = "The task's Agent was deleted while it was suspended. Apply it again, or cancel the task."
+		reason, message = ReasonAgentDeleted, "The task's Agent was deleted while it was suspended. Apply it again, or cancel the task."
 	case s.heldByAgent:
 		return Record{&journal.Working{Unheld: true}}
 	default:
 		return nil
 	}
+	wait := &journal.Waiting{Phase: v1alpha1.PhaseSuspended, Reason: reason, Message: message}
 	if s.child != nil {
 		return s.delegate(wait)
 	}

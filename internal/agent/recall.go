@@ -89,8 +89,8 @@ func (s *State) recalled(id string) (string, bool) {
 // resultOf finds a result by its call's id, or else by the provider's. Some give the same ids on every turn, and then
 // the newest is meant.
 func (s *State) resultOf(id string) result {
-	if step, i, ok := transcript.PlaceOf(id); ok && step >= 1 && step <= len(s.turns) && i < len(s.turns[step-1].results) {
-		return s.turns[step-1].results[i]
+	if t, i := s.placeOf(id); t != nil {
+		return t.results[i]
 	}
 	for _, t := range slices.Backward(s.turns) {
 		for i, call := range t.calls() {

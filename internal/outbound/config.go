@@ -12,6 +12,9 @@ import (
 	"time"
 )
 
+// MaxCredentialBytes bounds a Secret's value and a token. The redactor keeps each in many spellings.
+const MaxCredentialBytes = 16 << 10
+
 // SecretKey names one value of a Secret in the endpoint's namespace.
 type SecretKey struct{ Name, Key string }
 

@@ -23,8 +23,6 @@ const (
 	// renewEarly is how long before its expiry a token is replaced, unless that is more than half of its life.
 	renewEarly         = time.Minute
 	maxTokenErrorBytes = 500
-	// maxTokenBytes is the same as for a Secret's value: the redactor keeps each in many spellings.
-	maxTokenBytes = 16 << 10
 )
 
 type token struct {
@@ -63,8 +61,8 @@ func (s *tokenSource) get(ctx context.Context, tokenURL *url.URL, clientSecret s
 
 	s.grant.TokenURL, s.grant.ClientSecret = tokenURL.String(), clientSecret
 	issued, err := s.grant.Token(context.WithValue(ctx, oauth2.HTTPClient, s.network.client(tokenURL, nil)))
-	if err == nil && len(issued.AccessToken) > maxTokenBytes {
-		err = fmt.Errorf("the token has %d bytes; the limit is %d", len(issued.AccessToken), maxTokenBytes)
+	if err == nil && len(issued.AccessToken) > MaxCredentialBytes {
+		err = fmt.Errorf("the token has %d bytes; the limit is %d", len(issued.AccessToken), MaxCredentialBytes)
 	}
 	if err == nil && !httpguts.ValidHeaderFieldValue(issued.AccessToken) {
 		err = errors.New("the token cannot go in a header")

@@ -23,7 +23,7 @@ import (
 
 const (
 	// MaxValueBytes is the longest value that is used.
-	MaxValueBytes = 16 << 10
+	MaxValueBytes = outbound.MaxCredentialBytes
 
 	maxCached   = 4096
 	readTimeout = 5 * time.Second

@@ -21,7 +21,7 @@ import (
 
 // maxCredentialBytes is how far back from a cut the start of a credential is looked for: the longest that is allowed,
 // with each byte escaped.
-const maxCredentialBytes = len(`\u0000`) * (16 << 10)
+const maxCredentialBytes = len(`\u0000`) * outbound.MaxCredentialBytes
 
 // Do sends a request, and with once never twice. A failure is a fault. Reading the response's body fails with
 // an *http.MaxBytesError past tool.MaxResultBytes.
