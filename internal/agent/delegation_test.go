@@ -208,6 +208,7 @@ var _ = Describe("Delegation", func() {
 		s.play()
 		s.append(&journal.Spawned{UID: "child"})
 		s.Plan.Suspended = true
+		s.append(&journal.AgentSwitched{Suspended: true})
 		s.append(open(s).Suspended)
 		s.Plan.Suspended, s.Plan.AgentGone = false, true
 		Expect(open(s).Suspended).To(HaveField("Reason", agent.ReasonAgentDeleted))

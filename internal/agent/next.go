@@ -30,6 +30,7 @@ type situation struct {
 // rules are in order of precedence. Each returns nil if it has nothing to say.
 var rules = []func(situation) Action{
 	situation.noteTime,
+	situation.noteAgent,
 	situation.actOnAnswers,
 	situation.awaitRestoreCheck,
 	situation.concludeAnswered,
@@ -87,6 +88,14 @@ func (s situation) noteTime() Action {
 	return nil
 }
 
+// noteAgent records its Agent's suspend, whatever else holds the task. A deletion does not lift it.
+func (s situation) noteAgent() Action {
+	if suspended := s.Plan.Suspended || (s.heldByAgent && s.Plan.AgentGone); suspended != s.heldByAgent {
+		return Record{&journal.AgentSwitched{Suspended: suspended}}
+	}
+	return nil
+}
+
 // concludeAnswered closes a write that its server has answered, whatever else holds the task: others may wait for its Receipt.
 func (s situation) concludeAnswered() Action {
 	if r := s.Ledger.Unfinished(); r != nil && s.restored == nil && (r.Reply != nil || r.Conclusion != nil) {
@@ -116,13 +125,11 @@ func (s situation) pause() Action {
 		return nil
 	case s.Spec.Suspend:
 		reason, message = "Suspended", "spec.suspend is set."
-	case s.Plan.Suspended:
-		reason, message = ReasonAgentSuspended, "The task's Agent is suspended."
 	case s.heldByAgent && s.Plan.AgentGone:
 		// Whoever stops an Agent and then deletes it does not mean its tasks to go on.
 		reason, message = ReasonAgentDeleted, "The task's Agent was deleted while it was suspended. Apply it again, or cancel the task."
 	case s.heldByAgent:
-		return Record{&journal.Working{Unheld: true}}
+		reason, message = ReasonAgentSuspended, "The task's Agent is suspended."
 	default:
 		return nil
 	}

@@ -112,10 +112,8 @@ func (s *State) applyLifecycle(fact journal.Fact) {
 			s.restored, s.ladder, s.invalidTurns = nil, output.Ladder{}, 0
 			s.loopFrom, s.loopWarnedAt = len(s.turns), 0
 		}
-	case *journal.Waiting:
-		s.heldByAgent = s.heldByAgent || f.Reason == ReasonAgentSuspended
-	case *journal.Working:
-		s.heldByAgent = s.heldByAgent && !f.Unheld
+	case *journal.AgentSwitched:
+		s.heldByAgent = f.Suspended
 	case *journal.Ending:
 		s.Ending = f
 	case *journal.Finished:

@@ -40,7 +40,7 @@ type fact struct{}
 func (fact) isFact() {}
 
 var kinds = index(
-	&Started{}, &Claimed{}, &Charged{}, &Restored{}, &Resumed{}, &Waiting{}, &Working{}, &Ending{}, &Finished{},
+	&Started{}, &Claimed{}, &Charged{}, &Restored{}, &Resumed{}, &Waiting{}, &Working{}, &AgentSwitched{}, &Ending{}, &Finished{},
 	&Replied{}, &Returned{}, &Told{}, &Compacted{}, &StoodIn{}, &Judged{}, &Sanitized{}, &Rejected{},
 	&Faulted{}, &Deferred{}, &HandedBack{}, &Mended{}, &GaveUp{}, &Renewed{},
 	&Asked{}, &Answered{}, &Closed{},

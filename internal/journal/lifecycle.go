@@ -77,10 +77,12 @@ type Waiting struct {
 }
 
 // Working says only that the task is at work: it ends a wait, and carries active time.
-type Working struct {
+type Working struct{ fact }
+
+// AgentSwitched is a change of suspend on the task's Agent. It outlasts the Agent.
+type AgentSwitched struct {
 	fact
-	// Unheld says that the task's Agent is no longer suspended.
-	Unheld bool `json:"unheld,omitempty"`
+	Suspended bool `json:"suspended,omitempty"`
 }
 
 // Ending is the decision to fail or to honour a cancel. Open writes are resolved and applied ones undone after it.

@@ -123,7 +123,8 @@ func briefly(ctx context.Context, step func(context.Context) error) error {
 func (o *operator) wire(ctx context.Context, cluster *rest.Config) (err error) {
 	cluster = rest.CopyConfig(cluster)
 	cluster.QPS = -1 // The API server's own priority and fairness does the limiting.
-	if o.manager, err = o.newManager(ctx, cluster); err != nil {
+	suspended := resolve.NewSuspensions()
+	if o.manager, err = o.newManager(ctx, cluster, suspended); err != nil {
 		return err
 	}
 	if o.members, err = membership.New(cluster, membership.Options{Namespace: o.Namespace, LeaseDuration: o.LeaseDuration}); err != nil {
@@ -155,7 +156,7 @@ func (o *operator) wire(ctx context.Context, cluster *rest.Config) (err error) {
 			return upstreams.Of(provider).Probe(ctx, path)
 		},
 	})
-	resolver := resolve.New(cached, live, upstreams, o.board, realClock)
+	resolver := resolve.New(cached, live, suspended, upstreams, o.board, realClock)
 	store := &checkpoint.Store{
 		Tasks: o.telemetry.Tasks(tasks), Segments: segments, DeleteSegments: segments.DeleteAll, Clock: realClock, Interval: o.CheckpointInterval,
 	}
@@ -185,7 +186,7 @@ func (o *operator) wire(ctx context.Context, cluster *rest.Config) (err error) {
 	)
 }
 
-func (o *operator) newManager(ctx context.Context, cluster *rest.Config) (manager.Manager, error) {
+func (o *operator) newManager(ctx context.Context, cluster *rest.Config, suspended *resolve.Suspensions) (manager.Manager, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, err
@@ -205,7 +206,10 @@ func (o *operator) newManager(ctx context.Context, cluster *rest.Config) (manage
 		Cache: cache.Options{
 			HTTPClient:       &http.Client{Transport: shallow.Wrap(controller.LeanTasks{Next: cmp.Or(watches.Transport, http.DefaultTransport)})},
 			DefaultTransform: cache.TransformStripManagedFields(),
-			ByObject:         map[client.Object]cache.ByObject{&v1alpha1.AgentTask{}: {Transform: controller.TrimTask}},
+			ByObject: map[client.Object]cache.ByObject{
+				&v1alpha1.Agent{}:     {Transform: suspended.Note},
+				&v1alpha1.AgentTask{}: {Transform: controller.TrimTask},
+			},
 		},
 	}
 	if o.MetricsSecure {

@@ -40,7 +40,7 @@ type Task struct {
 	MaxToolResultBytes int
 	Limits             Limits
 	Escalation         Escalation
-	// Suspended is the switch on the task's Agent. AgentGone says that the Agent no longer exists.
+	// Suspended is the switch on the task's Agent. Once that is gone, it is set only if this process saw it so last.
 	Suspended, AgentGone bool
 	// Lineage has the Agent of each task from the first down to this one, or "" for a task without one.
 	Lineage []string

@@ -41,7 +41,7 @@ var _ = DescribeTableSubtree("Checking a plan's source", func(kind string) {
 	)
 	BeforeEach(func() {
 		server, clock = &apiServer{}, clocktesting.NewFakeClock(time.Unix(1000, 0))
-		resolver = resolve.New(nil, server, nil, nil, clock)
+		resolver = resolve.New(nil, server, nil, nil, nil, clock)
 	})
 	check := func(ctx context.Context, since time.Time) (bool, error) {
 		return resolver.Current(ctx, "shop", []v1alpha1.ObjectVersion{{Kind: "Tool", Name: "t"}, {Kind: kind, Name: "o", Version: "uid.0"}}, since)

@@ -40,14 +40,15 @@ type Resolver struct {
 	upstreams  *upstream.Registry
 	gates      Gates
 	clock      resilience.Clock
+	suspended  *Suspensions
 	configMaps *liveReads[corev1.ConfigMap, *corev1.ConfigMap]
 	agents     *liveReads[v1alpha1.Agent, *v1alpha1.Agent]
 }
 
 // New reads Holdfast's kinds from an informer cache, and ConfigMaps from the API server.
-func New(informers, live client.Reader, upstreams *upstream.Registry, gates Gates, clock resilience.Clock) *Resolver {
+func New(informers, live client.Reader, suspended *Suspensions, upstreams *upstream.Registry, gates Gates, clock resilience.Clock) *Resolver {
 	return &Resolver{
-		cache: informers, upstreams: upstreams, gates: gates, clock: clock,
+		cache: informers, suspended: suspended, upstreams: upstreams, gates: gates, clock: clock,
 		configMaps: newLiveReads[corev1.ConfigMap](live, clock), agents: newLiveReads[v1alpha1.Agent](live, clock),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -73,6 +74,9 @@ func (p *pass) agentOf(planned *plan.Task, task *v1alpha1.AgentTask, started *jo
 	agent, err := get[v1alpha1.Agent](p, task.Spec.AgentRef.Name)
 	planned.Suspended, planned.AgentGone = err == nil && agent.Spec.Suspend, err != nil
 	if started != nil {
+		if planned.AgentGone {
+			planned.Suspended = p.suspended.has(types.NamespacedName{Namespace: p.namespace, Name: task.Spec.AgentRef.Name})
+		}
 		return definition, json.Unmarshal(started.Agent, &definition)
 	} else if err != nil {
 		return definition, err

@@ -82,7 +82,7 @@ func (r *run) append(active time.Duration, facts ...journal.Fact) {
 // isProgress is false for what a task records on its way to the same crash as before.
 func isProgress(fact journal.Fact) bool {
 	switch fact.(type) {
-	case *journal.Claimed, *journal.Charged, *journal.Working, *journal.Sending, *journal.Restored:
+	case *journal.Claimed, *journal.Charged, *journal.Working, *journal.AgentSwitched, *journal.Sending, *journal.Restored:
 		return false
 	}
 	return true

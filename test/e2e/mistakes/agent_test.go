@@ -1,6 +1,7 @@
 package mistakes_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -15,6 +16,33 @@ import (
 	"holdfast.dev/holdfast/internal/plan"
 	"holdfast.dev/holdfast/test/sim/llm"
 )
+
+// mailbox provides the tool send, whose one write stays in flight until proceed is closed.
+func mailbox() (arrived, proceed chan struct{}) {
+	arrived, proceed = make(chan struct{}), make(chan struct{})
+	w.Provide("mail", v1alpha1.ProtocolHTTP, http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) {
+		close(arrived)
+		<-proceed
+		_, _ = out.Write([]byte("sent"))
+	}))
+	w.Put("Tool", "send", `providerRef: {name: mail}, http: {method: POST, path: /}`)
+	return arrived, proceed
+}
+
+func deleteBase(ctx context.Context) {
+	GinkgoHelper()
+	Expect(w.Client.Delete(ctx, &v1alpha1.Agent{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "base"}})).To(Succeed())
+}
+
+// suspendAndDelete returns once the operator has seen both, as a task of its own shows.
+func suspendAndDelete(ctx context.Context, spec string) {
+	GinkgoHelper()
+	w.Put("Agent", "base", spec+`, suspend: true`)
+	witness := w.Run("witness", `prompt: Hi., agentRef: {name: base}`)
+	waitsFor(witness, agent.ReasonAgentSuspended)
+	deleteBase(ctx)
+	waitsFor(witness, agent.ReasonAgentDeleted)
+}
 
 var _ = withOperator("An Agent", func() {
 	It("gives a task what it leaves unset, leaf by leaf", func() {
@@ -75,13 +103,7 @@ var _ = withOperator("An Agent", func() {
 	})
 
 	It("gives up its tasks' calls of models when it is suspended, but no write, and no call of another's task", func() {
-		arrived, proceed := make(chan struct{}), make(chan struct{})
-		w.Provide("mail", v1alpha1.ProtocolHTTP, http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) {
-			close(arrived)
-			<-proceed
-			_, _ = out.Write([]byte("sent"))
-		}))
-		w.Put("Tool", "send", `providerRef: {name: mail}, http: {method: POST, path: /}`)
+		arrived, proceed := mailbox()
 		slow, release := held(llm.Say("Done."))
 		thinker, bystander := w.Model("llm", llm.Sequence(llm.Fail(llm.Hang), llm.Say("Done."))), w.Model("other", llm.Always(slow))
 		writer := w.Model("writer", llm.Script(llm.Use("send", `{}`), llm.Say("Done.")))
@@ -112,22 +134,19 @@ var _ = withOperator("An Agent", func() {
 		library(numbered)
 		second, release := held(llm.Use("page", `{}`))
 		model := w.Model("llm", llm.Sequence(llm.Fail(llm.Hang), second, llm.Say("Done.")))
-		remove := func() {
-			Expect(w.Client.Delete(ctx, &v1alpha1.Agent{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "base"}})).To(Succeed())
-		}
 		w.Put("Agent", "base", on("llm")+usePages)
 		task := w.Run("task", `prompt: Hi., agentRef: {name: base}`)
 		Eventually(model.Count).Should(Equal(1))
 		w.Put("Agent", "base", on("llm")+usePages+`, suspend: true`)
 		waitsFor(task, agent.ReasonAgentSuspended)
 
-		remove()
+		deleteBase(ctx)
 		waitsFor(task, agent.ReasonAgentDeleted)
 		Expect(model.Count()).To(Equal(1))
 
 		w.Put("Agent", "base", on("llm")+usePages)
 		Eventually(model.Count).Should(Equal(2))
-		remove()
+		deleteBase(ctx)
 		task.Edit("suspend: true")
 		waitsFor(task, "Suspended")
 		release()
@@ -143,16 +162,28 @@ var _ = withOperator("An Agent", func() {
 		w.Put("Agent", "base", spec)
 		task := w.Run("task", `prompt: Hi., agentRef: {name: base}`)
 		question := task.Asks(journal.Approval)
-		w.Put("Agent", "base", spec+`, suspend: true`)
-		witness := w.Run("witness", `prompt: Hi., agentRef: {name: base}`)
-		waitsFor(witness, agent.ReasonAgentSuspended)
-		Expect(w.Client.Delete(ctx, &v1alpha1.Agent{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "base"}})).To(Succeed())
-		waitsFor(witness, agent.ReasonAgentDeleted)
+		suspendAndDelete(ctx, spec)
 
 		task.Decide(question, v1alpha1.ChoiceApprove)
 
 		waitsFor(task, agent.ReasonAgentDeleted)
 		Expect(books.Refunds()).To(BeEmpty())
+	})
+
+	It("holds a task that was busy with a write from its suspension to its deletion", func(ctx SpecContext) {
+		arrived, proceed := mailbox()
+		model := w.Model("llm", llm.Script(llm.Use("send", `{}`), llm.Say("Done.")))
+		spec := on("llm") + `, tools: [{toolRef: {name: send}}]`
+		w.Put("Agent", "base", spec)
+		task := w.Run("task", `prompt: Hi., agentRef: {name: base}`)
+		Eventually(arrived).Should(BeClosed())
+		suspendAndDelete(ctx, spec)
+
+		close(proceed)
+
+		waitsFor(task, agent.ReasonAgentDeleted)
+		Expect(model.Count()).To(Equal(1))
+		waitsFor(w.Run("later", `prompt: Hi., agentRef: {name: base}`), plan.ReasonNotFound)
 	})
 
 	It("suspends its running tasks, and wakes them however many objects they use", func() {
