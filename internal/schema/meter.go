@@ -49,8 +49,7 @@ func (m *meter) run(size int, validate func() []Problem) []Problem {
 	return []Problem{{Path: rootPath, Message: "takes too much work to check against the schema; make it smaller or less nested"}}
 }
 
-// attach makes each of nodes count its work, if they need it, and reports whether they do. The count rides on the
-// format check, the only hook that runs before a schema descends.
+// attach makes each of nodes count its work, if they need it, and reports whether they do.
 func (m *meter) attach(root *jsonschema.Schema, nodes []*jsonschema.Schema) bool {
 	m.compiled = true
 	needed := m.backtracks
@@ -62,23 +61,19 @@ func (m *meter) attach(root *jsonschema.Schema, nodes []*jsonschema.Schema) bool
 		return false
 	}
 	for _, node := range nodes {
-		format := jsonschema.Format{Validate: func(any) error { return nil }}
-		if node.Format != nil {
-			format = *node.Format
-		}
 		steps := stepsOf(node)
-		node.Format = &jsonschema.Format{Name: format.Name, Validate: func(value any) error {
+		checkFirst(node, func(value any) error {
 			if m.steps -= steps(value); m.steps < 0 {
 				return errTooMuchWork
 			}
-			return format.Validate(value)
-		}}
+			return nil
+		})
 	}
 	return true
 }
 
 // stepsOf counts the subschemas that node may apply to a value and its members. They cannot count themselves, because
-// one that fails on type, const or enum never reaches its format check.
+// one that fails on type or const never reaches its format check.
 func stepsOf(node *jsonschema.Schema) func(value any) int {
 	own := present(append(alongside(node), node.Not)...)
 	perItem := 1 + present(node.Contains, node.UnevaluatedItems)

@@ -109,7 +109,7 @@ func expectation(failure jsonschema.ErrorKind) string {
 	count := func(relation string, want int, unit string, got int) string {
 		return fmt.Sprintf("must have %s %d %s, has %d", relation, want, unit, got)
 	}
-	switch k := failure.(type) {
+	switch k := underlying(failure).(type) {
 	case *kind.Type:
 		return fmt.Sprintf("expected %s, got %s", strings.Join(k.Want, " or "), k.Got)
 	case *kind.Enum:

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
@@ -28,9 +28,9 @@ type Schema struct {
 	root *jsonschema.Schema
 	// meter is set if the work of validation could pass its limit.
 	meter *meter
-	// source and spare give a validation a copy of its own while the meter is busy.
+	// source and spares give a validation a copy of its own while the meter is busy.
 	source string
-	spare  atomic.Pointer[Schema]
+	spares sync.Pool
 	// declared is set if undeclared properties of the top level are refused.
 	declared   *declarations
 	hasNumbers bool
@@ -66,15 +66,15 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 		return nil, compileError(err, doc)
 	}
 
-	s := &Schema{root: root, bytes: 2<<10*(count+1) + 32*len(raw) + 48*work.instructions}
+	s := &Schema{root: root, bytes: 2<<10*(count+1) + 64*len(raw) + 48*work.instructions}
 	nodes := reachable(append(dynamicAnchors(compiler, doc, location+"#"), root), children)
 	for _, node := range nodes {
 		s.booleanAmongStrings = s.booleanAmongStrings || hasBooleanForString(node)
 		s.hasNumbers = s.hasNumbers || hasType(node, "number")
+		indexEnum(node)
 	}
 	if work.attach(root, nodes) {
 		s.meter, s.source = work, string(raw)
-		s.bytes *= 2 // For the spare.
 	}
 	return s, nil
 }
@@ -108,7 +108,7 @@ func (s *Schema) validate(value any, size int) []Problem {
 		defer s.meter.busy.Store(false)
 		return s.meter.run(size, func() []Problem { return s.check(value) })
 	}
-	spare := s.spare.Swap(nil)
+	spare, _ := s.spares.Get().(*Schema)
 	if spare == nil {
 		var err error
 		if spare, err = Compile(json.RawMessage(s.source)); err != nil {
@@ -118,7 +118,7 @@ func (s *Schema) validate(value any, size int) []Problem {
 			spare.declared = declarationsOf(spare.root)
 		}
 	}
-	defer s.spare.Store(spare)
+	defer s.spares.Put(spare)
 	return spare.validate(value, size)
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -88,6 +89,25 @@ var _ = Describe("Validate", func() {
 			strings.Repeat(`{"`+strings.Repeat("k", 80)+`":`, 90)+list("1", 500)+strings.Repeat("}", 90)),
 		Entry("a long value", `{"allOf":`+list(`{"const":1}`, 500)+`}`, `{"a":[`+long+`]}`),
 		Entry("a long enum", `{"items":{"enum":`+manyNames+`}}`, list("1", 500)),
+	)
+
+	It("looks a value up in a long enum", func() {
+		numbers := make([]string, 2000)
+		for i := range numbers {
+			numbers[i] = strconv.Itoa(i)
+		}
+		s := compile(`{"items":{"enum":[` + strings.Join(numbers, ",") + `]}}`)
+		Expect(footprint.Allocated(func() { Expect(problems(s, list("1999", 500))).To(BeEmpty()) })).To(BeNumerically("<", 1<<20))
+	})
+
+	DescribeTable("compares a value with an enum by what it means", func(doc string, listed bool) {
+		s := compile(`{"enum":[10, 0.5, "1", null, false, [1, []], {"a": 1, "b": "é"}]}`)
+		Expect(len(problems(s, doc)) == 0).To(Equal(listed))
+	},
+		Entry(nil, `1e1`, true), Entry(nil, `0.50`, true), Entry(nil, `null`, true), Entry(nil, `[1.0,[]]`, true),
+		Entry(nil, `{"b":"\u00e9","a":1}`, true),
+		Entry(nil, `1`, false), Entry(nil, `"10"`, false), Entry(nil, `"null"`, false), Entry(nil, `0`, false),
+		Entry(nil, `[1,[],2]`, false), Entry(nil, `{"a":1,"b":"é","c":0}`, false), Entry(nil, `{"a":1}`, false),
 	)
 
 	It("quotes a short value in full", func() {

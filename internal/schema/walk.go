@@ -85,3 +85,17 @@ func dynamicAnchors(compiler *jsonschema.Compiler, value any, at string) []*json
 func hasType(node *jsonschema.Schema, name string) bool {
 	return node.Types != nil && slices.Contains(node.Types.ToStrings(), name)
 }
+
+// checkFirst adds a check to a schema. It rides on the format check, the only hook that runs before a schema descends.
+func checkFirst(node *jsonschema.Schema, check func(value any) error) {
+	format := jsonschema.Format{Validate: func(any) error { return nil }}
+	if node.Format != nil {
+		format = *node.Format
+	}
+	node.Format = &jsonschema.Format{Name: format.Name, Validate: func(value any) error {
+		if err := check(value); err != nil {
+			return err
+		}
+		return format.Validate(value)
+	}}
+}
