@@ -36,6 +36,13 @@ var _ = Describe("A reply", func() {
 			Expect(firstTokens).To(Equal(map[bool]int{true: 1}[options.Stream]))
 		})
 
+		It("keeps all its text where the server has set the reasoning apart", func() {
+			const text = "The closing tag is\n</think>\non a line of its own."
+			reply, err := r.generate(llm.Answer{Text: text, Thinking: "Hmm."}, r.request())
+			Expect(err).NotTo(HaveOccurred())
+			Expect(reply.Message.Text).To(Equal(text))
+		})
+
 		It("has estimated usage if the server reports none", func() {
 			reply, err := r.generate(llm.Answer{Text: strings.Repeat("word", 100), NoUsage: true}, r.request())
 			Expect(err).NotTo(HaveOccurred())

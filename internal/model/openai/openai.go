@@ -28,6 +28,7 @@ type protocol struct {
 }
 
 func (protocol) NewDecoder(_ *model.Request, draft *wire.Draft) wire.Decoder {
+	draft.Templated = true
 	return &decoder{draft: draft}
 }
 

@@ -27,6 +27,8 @@ const Answered fault.Class = ""
 type Draft struct {
 	// Usage is what the server has reported so far.
 	Usage model.Usage
+	// Templated is set where the server may pass on a chat template's raw output.
+	Templated bool
 
 	pieces []*Piece
 	// size counts the bytes of content, reasoning included.
@@ -157,7 +159,7 @@ func (d *Draft) message(origin string, redact func(string) string) (*transcript.
 		case Reasoning:
 		}
 	}
-	answer, inline := cutInlineReasoning(written.String())
+	answer, inline := cutInlineReasoning(written.String(), d.Templated && !d.thought)
 	m.Text = redact(answer)
 	if IsBlank(m.Text) && len(m.Calls) == 0 {
 		if d.thought || inline {
@@ -186,12 +188,12 @@ func usableID(id string, earlier []transcript.Call, redact func(string) string) 
 }
 
 // cutInlineReasoning removes the reasoning with which a model starts its text when its server does not parse it out.
-func cutInlineReasoning(s string) (answer string, found bool) {
+func cutInlineReasoning(s string, mayBeOpen bool) (answer string, found bool) {
 	rest, found := strings.CutPrefix(strings.TrimSpace(s), "<think>")
 	if !found {
 		// Some chat templates open the tag themselves. One that is only quoted has its opener or a fence before it.
 		before, after, closed := strings.Cut(s, "\n</think>\n")
-		if !closed || strings.Contains(before, "<think>") || strings.Count(before, "```")%2 == 1 {
+		if !mayBeOpen || !closed || strings.Contains(before, "<think>") || strings.Count(before, "```")%2 == 1 {
 			return s, false
 		}
 		return strings.TrimSpace(after), true
