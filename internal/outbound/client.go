@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 )
 
@@ -52,6 +53,12 @@ func parseURL(raw string, rules Rules) (*url.URL, error) {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		return nil, errors.New("it must be a URL such as https://api.example.com/v1")
 	}
-	u.Fragment, u.RawFragment = "", ""
+	u.RawPath, u.Fragment, u.RawFragment = Escape(u.RawPath), "", ""
 	return u, rules.checkHost(u.Hostname())
 }
+
+var unescaped = regexp.MustCompile(`[^\w.~!$&'()*+,;=:@\[\]/?%-]+`)
+
+// Escape escapes what a path or query cannot hold as it is. Given any of that in a path, net/url decodes the whole
+// path and encodes it anew, which turns %2F into a slash.
+func Escape(target string) string { return unescaped.ReplaceAllStringFunc(target, url.PathEscape) }

@@ -96,7 +96,7 @@ func (u *Upstream) Probe(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	below, err := url.Parse(path)
+	below, err := url.Parse(outbound.Escape(path))
 	if err != nil {
 		return err
 	}

@@ -56,6 +56,17 @@ var _ = Describe("A Provider's clients", func() {
 		Expect(fault.From(registry.Of(provider).Probe(ctx, "/health"))).To(And(HaveField("Message", "[redacted]"), HaveField("RequestID", "[redacted]")))
 	})
 
+	It("keep an escaped slash in an address that has something unescaped too", func(ctx SpecContext) {
+		asked := make(chan string, 1)
+		provider := provide(v1alpha1.ProtocolHTTP, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			asked <- r.RequestURI
+		}), "/team%2Fcafé")
+
+		Expect(registry.Of(provider).Probe(ctx, "/a%2Fb c")).To(Succeed())
+
+		Expect(asked).To(Receive(Equal("/team%2Fcaf%C3%A9/a%2Fb%20c")))
+	})
+
 	It("send Anthropic the Provider's beta features beside their own", func(ctx SpecContext) {
 		server := llm.New(llm.Config{Record: true}, llm.Always(llm.Say("Done.")))
 		provider := provide(v1alpha1.ProtocolAnthropic, server, "")

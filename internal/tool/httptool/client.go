@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"k8s.io/utils/clock"
@@ -67,15 +66,11 @@ func (c *client) send(ctx context.Context, call *tool.HTTPRequest) (tool.Respons
 	}, nil
 }
 
-// unescaped matches what a URL cannot hold as it is. Given any of that in a path, net/url decodes the whole path and
-// encodes it anew, which turns an argument's %2F into a slash.
-var unescaped = regexp.MustCompile(`[^\w.~!$&'()*+,;=:@\[\]/?%-]+`)
-
 func newRequest(ctx context.Context, base *url.URL, call *tool.HTTPRequest) (*http.Request, error) {
 	if call == nil {
 		return nil, invalid("the Provider speaks HTTP, and the Tool is not an HTTP tool")
 	}
-	path, query, _ := strings.Cut(unescaped.ReplaceAllStringFunc(call.Target, url.PathEscape), "?")
+	path, query, _ := strings.Cut(outbound.Escape(call.Target), "?")
 	if path != "" && path[0] != '/' {
 		return nil, invalid("the path must start with /")
 	}
