@@ -153,7 +153,7 @@ func (s *State) release() {
 
 // resumed forgets what the copied history says of loops, and of tools whose writes may have been undone since.
 func (s *State) resumed() {
-	s.loopFrom, s.loopWarnedAt, s.invalidTurns = len(s.turns), 0, 0
+	s.resumer, s.loopFrom, s.loopWarnedAt, s.invalidTurns = true, len(s.turns), 0, 0
 	for _, write := range s.Ledger.Records {
 		if write.Undone || write.MayBeUndone() {
 			delete(s.succeeded, transcript.SafeName(write.Job.Tool))

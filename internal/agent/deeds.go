@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"holdfast.dev/holdfast/internal/effect"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/transcript"
 )
@@ -48,12 +49,12 @@ func (s *State) childsDeed() *deed {
 }
 
 // bequeathDeeds returns the deeds that still stand, with their writes named as Ledger.Bequeath names them.
-func (s *State) bequeathDeeds(prefix string, keptSteps int, heir bool) []journal.Deed {
+func (s *State) bequeathDeeds(prefix string, keptSteps int, heir, sameInput bool) []journal.Deed {
 	var standing []journal.Deed
 	for _, own := range s.deeds {
 		d := own.Deed
 		d.Writes, d.Rewound = nil, d.Rewound || d.Step > keptSteps
-		if s.spoilt(own, heir) {
+		if s.spoilt(own, heir) || !sameInput {
 			d.Result, d.Rewound = nil, true // Its answer is no longer true, so a person decides on the rest.
 		}
 		for _, job := range own.Writes {
@@ -86,30 +87,61 @@ func (s *State) spoiltAgents(heir bool) (names []string) {
 	return names
 }
 
+// allWrites reports whether a deed's writes are known, and all as wanted.
+func (s *State) allWrites(d *deed, wanted func(*effect.Record) bool) bool {
+	return !d.Lost && !slices.ContainsFunc(d.Writes, func(job journal.Op) bool { return !wanted(s.Ledger.Record(job)) })
+}
+
+// replayable is false if later writes may have overturned what a deed's answer reports.
+func (s *State) replayable(d *deed) bool {
+	return d.Result.IsError || slices.ContainsFunc(d.Writes, s.Ledger.Latest) ||
+		s.allWrites(d, func(r *effect.Record) bool { return r.Claim != nil })
+}
+
+// answered returns the newest deed that has an answer to the brief, or nil.
+func (s *State) answered(agent, brief string) *deed {
+	for i, d := range slices.Backward(s.deeds) {
+		if d.Agent == agent && d.Brief == brief && d.Result != nil {
+			return &s.deeds[i]
+		}
+	}
+	return nil
+}
+
+// doubtAbout says why a brief that is not replayed may be a repeat, or returns "".
+func (s *State) doubtAbout(agent string, earlier *deed) string {
+	if earlier != nil && !s.allWrites(earlier, func(r *effect.Record) bool { return r.Recipe.Repeat == journal.Run }) {
+		return "it has acted on the same one, and other writes came after that"
+	}
+	switch i := slices.IndexFunc(s.deeds, func(d deed) bool { return d.Agent == agent && (d.Rewound || d.Lost) }); {
+	case i < 0:
+		return ""
+	case s.deeds[i].Lost:
+		return "nothing shows which writes it made for an earlier one"
+	}
+	return "it acted on an earlier one, which the task was rewound past, has partly undone or gave with another input"
+}
+
 // holdRepeat replays a brief that has been acted on. After a rewind or the loss of a child, any other brief for that
 // Agent may be the same in other words, so a person decides.
 func (s situation) holdRepeat(p pending, brief string) Action {
 	agent := p.tool.Agent
-	if i := slices.IndexFunc(s.deeds, func(d deed) bool { return d.Agent == agent && d.Brief == brief && d.Result != nil }); i >= 0 {
-		earlier := s.deeds[i].Result
+	earlier := s.answered(agent, brief)
+	if earlier != nil && s.replayable(earlier) {
 		return Record{s.fit(&journal.Returned{
-			Call: p.ID, Body: earlier.Body, IsError: earlier.IsError, Marks: []journal.Mark{journal.Replayed},
+			Call: p.ID, Body: earlier.Result.Body, IsError: earlier.Result.IsError, Marks: []journal.Mark{journal.Replayed},
 			Note: strings.TrimSpace("This is a replay: the agent has acted on this brief, so it was not started again. " +
-				"If there is more to do, say what in a new brief. " + earlier.Note),
+				"If there is more to do, say what in a new brief. " + earlier.Result.Note),
 		})}
 	}
-	unseen := slices.IndexFunc(s.deeds, func(d deed) bool { return d.Agent == agent && (d.Rewound || d.Lost) })
+	why := s.doubtAbout(agent, earlier)
 	switch q := s.Desk.Find(p.op(), topicRepeat); {
-	case unseen < 0, q.Is(journal.Approve):
+	case why == "", q.Is(journal.Approve):
 		return nil
 	case q.Open():
 		return Wait{s.Desk.Wait()}
 	case q != nil:
 		return Record(append(s.Desk.Close(p.op()), &journal.Returned{Call: p.ID, Note: declined(q.Verdict()), IsError: true}))
-	}
-	why := "it acted on an earlier one, which the task was rewound past or has partly undone"
-	if s.deeds[unseen].Lost {
-		why = "nothing shows which writes it made for an earlier one"
 	}
 	return s.askAboutRepeat(p, topicRepeat,
 		fmt.Sprintf("The brief for the agent %s may be a repeat: %s. Approve starts it; Deny does not.", agent, why))

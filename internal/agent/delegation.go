@@ -8,12 +8,15 @@ import (
 	"strings"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/effect"
 	"holdfast.dev/holdfast/internal/fault"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/plan"
 	"holdfast.dev/holdfast/internal/text"
 	"holdfast.dev/holdfast/internal/toolcall"
 )
+
+const unrecorded = "It may have had partial effect that nothing records."
 
 // Delegate sees a child task through: it creates it once, passes on cancel and suspend, and waits for its end.
 type Delegate struct {
@@ -93,22 +96,18 @@ func (s situation) startChild(p pending) Action {
 }
 
 // Rejoin takes in a finished child. With heir, undoing its writes is now the parent's duty.
-func (d Delegate) Rejoin(child *State, heir bool) []journal.Fact {
-	var facts []journal.Fact
-	for _, write := range child.Ledger.Bequeath(d.Child, math.MaxInt, heir) {
-		write.Intent.Job.Step = len(d.s.turns)
-		facts = append(facts, write)
-		own := child.Ledger.Record(write.Intent.Job.ID[len(d.Child+"/"):])
-		if heir && own.OwedUndo() && (own.LeftStanding || child.Finished.Phase != v1alpha1.PhaseSucceeded) {
-			// The child left it because a person said so, or because undoing it was not safe. That binds the parent too.
-			write.Foreign = false
-			facts = append(facts, &journal.LeftStanding{Job: write.Intent.Job.ID})
-		}
+func (d Delegate) Rejoin(child *State, runID string, heir bool) []journal.Fact {
+	facts := child.Ledger.Bequeath(effect.Will{
+		From: child.asMaker(d.Child, runID), KeptSteps: math.MaxInt, Step: new(len(d.s.turns)), Heir: heir,
+		// What a failed child has not undone, a person told it to leave, or was not safe to undo.
+		Leave: child.Finished.Phase != v1alpha1.PhaseSucceeded,
+	})
+	lost, writes := child.lostWrites || child.OutcomeOpen(), child.listWrites()
+	if lost {
+		writes = strings.TrimSpace(unrecorded + " " + writes)
 	}
-	writes := child.listWrites()
 	facts = append(facts, d.rejoined(&journal.Rejoined{
-		Usage: child.Usage, Steps: child.Steps, Retries: child.Retries, Active: child.Active, Marks: child.Marks,
-		Lost: child.lostWrites || child.OutcomeOpen(),
+		Usage: child.Usage, Steps: child.Steps, Retries: child.Retries, Active: child.Active, Marks: child.Marks, Lost: lost,
 	}, writes)...)
 	if d.Link != "" {
 		writes = "" // The model has just been told.
@@ -134,7 +133,6 @@ func (d Delegate) Rejoin(child *State, heir bool) []journal.Fact {
 func (d Delegate) rejoined(end *journal.Rejoined, writes string) []journal.Fact {
 	if end.Child = d.Child; end.Lost {
 		end.Marks = append(slices.Clip(end.Marks), journal.Unavailable)
-		writes = strings.TrimSpace("It may have had partial effect that nothing records. " + writes)
 	}
 	if d.Link == "" || writes == "" {
 		return []journal.Fact{end}
@@ -149,7 +147,7 @@ func (d Delegate) Unborn(why string) []journal.Fact {
 
 // Lost closes a delegation whose child cannot say what it did. It counts as a write that failed.
 func (d Delegate) Lost(why string) []journal.Fact {
-	return append(d.rejoined(&journal.Rejoined{Lost: true}, ""), d.failure(why+", and may have had partial effect."))
+	return append(d.rejoined(&journal.Rejoined{Lost: true}, unrecorded), d.failure(why+", and may have had partial effect."))
 }
 
 func (d Delegate) failure(what string) journal.Fact {

@@ -25,7 +25,7 @@ var _ = Describe("Delegation", func() {
 	// rejoin plays a child to its end, and takes it in.
 	rejoin := func(parent, child *stage) {
 		child.play()
-		parent.append(open(parent).Rejoin(child.state, true)...)
+		parent.append(open(parent).Rejoin(child.state, open(parent).Child, true)...)
 	}
 
 	undoable := func(model speaker) *stage {
@@ -67,6 +67,18 @@ var _ = Describe("Delegation", func() {
 		Expect(s.heard()).To(And(ContainSubstring("replay"), ContainSubstring("write {} (done; do not repeat it)")))
 	})
 
+	DescribeTable("does not replay a brief whose writes others have followed", func(repeat journal.OnRepeat, then string) {
+		s := newStage(script(brief, use("clerk", `{"brief":"Take it back."}`), brief))
+		for range 2 {
+			s.play()
+			child := newStage(script(use("write", "{}"), say("Done.")))
+			child.Plan.Tools.ByName["write"].Recipe.Repeat = repeat
+			rejoin(s, child)
+		}
+
+		Expect(s.play()).To(HaveExactElements(then))
+	}, Entry(nil, journal.Replay, "asked Repeat"), Entry(nil, journal.Run, delegated))
+
 	It("does not run the brief of a lost child again", func() {
 		s := newStage(script(brief, brief, say("Done.")))
 		s.play()
@@ -107,11 +119,7 @@ var _ = Describe("Delegation", func() {
 	Context("after a rewind", func() {
 		var source *stage
 		rewind := func(from *stage, lines ...line) *stage {
-			s := newStage(script(append(lines, say("Done."))...))
-			s.forgetful, s.Spec.ResumeFrom = true, &v1alpha1.ResumeFrom{TaskRef: v1alpha1.Ref{Name: "source"}}
-			s.Spec.ResumeFrom.Step = new(int32)
-			s.append(s.next().(agent.Resume).Copy(from.state, from.entries, true)...)
-			return s
+			return newStage(script(append(lines, say("Done."))...)).resume(from, new(int32), true)
 		}
 		BeforeEach(func() {
 			source = newStage(script(brief, say("Done.")))
@@ -140,11 +148,18 @@ var _ = Describe("Delegation", func() {
 			undo := journal.Job{ID: "undo", Undoes: source.state.Ledger.Records[0].Job.ID}
 			source.append(&journal.Waived{Job: undo, Ground: journal.Needless})
 			s := newStage(script(say("Done.")))
-			s.Spec.ResumeFrom, s.Plan.Output.RequiredTools = &v1alpha1.ResumeFrom{TaskRef: v1alpha1.Ref{Name: "source"}}, []string{"clerk"}
-			s.append(s.next().(agent.Resume).Copy(source.state, source.entries, true)...)
+			s.Plan.Output.RequiredTools = []string{"clerk"}
+			s.resume(source, nil, true)
 
 			Expect(s.play()).To(ContainElement("Failed InvalidOutput"))
 			Expect(s.heard()).To(ContainSubstring("clerk"))
+		})
+
+		It("does not count, for a later resumer, an Agent whose writes the first may have undone", func() {
+			s := newStage(script(say("Done.")))
+			s.Plan.Output.RequiredTools = []string{"clerk"}
+
+			Expect(s.resume(source, nil, false).play()).To(ContainElement("Failed InvalidOutput"))
 		})
 
 		It("runs a brief again whose writes were undone", func() {

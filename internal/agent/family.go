@@ -11,6 +11,9 @@ import (
 // topicFamilyRepeat differs from the ledger's own topic, so that an answer to one does not pass for the other.
 const topicFamilyRepeat = "family-repeat"
 
+// anyWrite is the fingerprint of what a lost child has done.
+const anyWrite = "*"
+
 func fingerprint(job journal.Job) string { return toolcall.Digest(job.Tool, string(job.Args))[:16] }
 
 // needsGuard is false for a write that may be repeated, and for one whose Receipt guards it across tasks.
@@ -29,20 +32,37 @@ func (s *State) standingWrites() []string {
 	return prints
 }
 
+// unlistedWrites are the fingerprints of the family's writes that this task's ledger does not have.
+func (s situation) unlistedWrites() []string {
+	if s.lostWrites {
+		return []string{anyWrite}
+	}
+	return s.Plan.FamilyWrites
+}
+
 // FamilyWrites are the writes that the child must not repeat unasked, although its ledger will not have them.
 func (d Delegate) FamilyWrites() []string {
-	prints := append(d.s.standingWrites(), d.s.Plan.FamilyWrites...)
+	prints := append(d.s.standingWrites(), d.s.unlistedWrites()...)
 	slices.Sort(prints)
 	return slices.Compact(prints)
 }
 
-// holdFamilyRepeat asks before a child makes a write that an ancestor or an earlier child has made. The ledger acts on
-// the answer, and on any repeat of the child's own write.
+// holdFamilyRepeat asks before a task makes a write that an ancestor, or an earlier or lost child, may have made. The
+// ledger acts on the answer, and on any repeat of the task's own write.
 func (s situation) holdFamilyRepeat(p pending, job journal.Job) Action {
-	if len(s.Plan.FamilyWrites) == 0 || !needsGuard(p.tool.Recipe) {
+	unlisted := s.unlistedWrites()
+	if len(unlisted) == 0 || !needsGuard(p.tool.Recipe) {
 		return nil
 	}
-	if own := fingerprint(job); !slices.Contains(s.Plan.FamilyWrites, own) || slices.Contains(s.standingWrites(), own) {
+	var why string
+	switch own := fingerprint(job); {
+	case slices.Contains(s.standingWrites(), own):
+		return nil
+	case slices.Contains(unlisted, own):
+		why = "a task above this one, or an earlier child, made it with the same arguments"
+	case slices.Contains(unlisted, anyWrite):
+		why = "a child was lost, and nothing shows which writes it made"
+	default:
 		return nil
 	}
 	switch q := s.Desk.Find(job.ID, topicFamilyRepeat); {
@@ -51,6 +71,6 @@ func (s situation) holdFamilyRepeat(p pending, job journal.Job) Action {
 	case q != nil:
 		return nil
 	}
-	return s.askAboutRepeat(p, topicFamilyRepeat, fmt.Sprintf("The call of %s may be a repeat: a task above this one, or an "+
-		"earlier child, made it with the same arguments. Approve sends it as a new operation; Deny does not.", job.Tool))
+	return s.askAboutRepeat(p, topicFamilyRepeat,
+		fmt.Sprintf("The call of %s may be a repeat: %s. Approve sends it as a new operation; Deny does not.", job.Tool, why))
 }

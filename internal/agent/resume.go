@@ -1,12 +1,14 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/effect"
 	"holdfast.dev/holdfast/internal/journal"
 )
 
@@ -41,7 +43,7 @@ func (s *State) OutcomeOpen() bool {
 }
 
 // Copy returns the facts that start the task: the source's history up to the step, and its whole ledger.
-func (r Resume) Copy(source *State, entries []journal.Entry, heir bool) []journal.Fact {
+func (r Resume) Copy(source *State, entries []journal.Entry, runID string, heir bool) []journal.Fact {
 	kept := len(source.turns)
 	if source.openTurn() != nil {
 		kept-- // No provider takes a call without its result.
@@ -59,9 +61,7 @@ func (r Resume) Copy(source *State, entries []journal.Entry, heir bool) []journa
 		start.Opening = opening
 	}
 	facts := append([]journal.Fact{&start}, source.copyHistory(entries, kept, heir)...)
-	for _, write := range source.Ledger.Bequeath(r.Source(), kept, heir) {
-		facts = append(facts, write)
-	}
+	facts = append(facts, source.Ledger.Bequeath(effect.Will{From: source.asMaker(r.Source(), runID), KeptSteps: kept, Heir: heir})...)
 
 	note := []string{fmt.Sprintf("[Holdfast] This task resumes an earlier one after its step %d.", kept)}
 	if writes := source.listWrites(); writes != "" {
@@ -69,14 +69,21 @@ func (r Resume) Copy(source *State, entries []journal.Entry, heir bool) []journa
 			note = append(note, "Another task may have undone some of them since.")
 		}
 	}
-	if start.Prompt != source.Started.Prompt {
+	// The history of a resumer may end in a prompt that it was given later.
+	if start.Prompt != source.Started.Prompt || source.resumer {
 		note = append(note, "Your task now:\n"+start.Prompt)
 	} else {
 		note = append(note, "Go on from there.")
 	}
+	deeds := source.bequeathDeeds(r.Source(), kept, heir, bytes.Equal(start.Input, source.Started.Input))
 	return append(facts,
-		&journal.Resumed{Task: r.Source(), Heir: heir, Deeds: source.bequeathDeeds(r.Source(), kept, heir)},
+		&journal.Resumed{Task: r.Source(), Heir: heir, Rivalled: source.Ledger.WritesNeedApproval(), Deeds: deeds},
 		&journal.Told{Topic: journal.AboutResume, Text: strings.Join(note, "\n\n")})
+}
+
+func (s *State) asMaker(name, runID string) *journal.Maker {
+	start := cmp.Or(s.Started, &journal.Started{})
+	return &journal.Maker{Name: name, RunID: runID, Prompt: start.Prompt, Input: start.Input}
 }
 
 func (s *State) copyHistory(entries []journal.Entry, steps int, heir bool) []journal.Fact {

@@ -62,6 +62,7 @@ type State struct {
 	// lostWrites says that a descendant may have made writes that no ledger shows.
 	lostWrites bool
 
+	resumer  bool
 	restored *journal.Restored
 	lostCall bool
 	// heldByAgent lasts from the Agent's suspension until the task has seen it lifted.

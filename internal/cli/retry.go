@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
-	"holdfast.dev/holdfast/internal/plan"
 )
 
 // claimingLabels start the labels by which another program takes an object for its own. With them, a GitOps tool
@@ -81,9 +80,6 @@ func successor(source *v1alpha1.AgentTask, from v1alpha1.ResumeFrom, prompt stri
 	spec.ResumeFrom, spec.Decisions, spec.Cancel, spec.Suspend = &from, nil, false, false
 	// Without a prompt, the task takes the one in the source's journal. A ConfigMap may have changed since.
 	spec.Prompt, spec.PromptFrom = prompt, nil
-	if writes, isChild := source.Annotations[plan.FamilyWritesAnnotation]; isChild {
-		task.Annotations = map[string]string{plan.FamilyWritesAnnotation: writes}
-	}
 	task.Labels = maps.Clone(source.Labels)
 	maps.DeleteFunc(task.Labels, func(key, _ string) bool {
 		return slices.ContainsFunc(claimingLabels, func(prefix string) bool { return strings.HasPrefix(key, prefix) })

@@ -36,7 +36,7 @@ func (r *Record) UndoOrder(task expr.Scope) Order {
 		Job: journal.Job{
 			ID: r.undoJob(), Purpose: journal.ForUndo, Step: r.Job.Step, Tool: recipe.Name, Args: args, Undoes: r.Job.ID,
 		},
-		Call: toolcall.Call{Recipe: recipe, Args: args, Task: task},
+		Call: toolcall.Call{Recipe: recipe, Args: args, Task: r.scopeIn(task)},
 	}
 }
 

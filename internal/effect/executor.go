@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -87,7 +88,7 @@ func (x *Executor) record(job journal.Op, facts ...journal.Fact) {
 
 // callOf is a write as its intent froze it.
 func (x *Executor) callOf(r *Record) toolcall.Call {
-	scope := x.Task
+	scope := cmp.Or(x.Ledger.Record(r.Job.Undoes), r).scopeIn(x.Task)
 	scope.Key = r.Key
 	return toolcall.Call{Recipe: r.Recipe, Args: r.Args(), Task: scope}
 }

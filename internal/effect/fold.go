@@ -14,6 +14,7 @@ func (l *Ledger) Apply(entry journal.Entry) error {
 	if l.byJob == nil {
 		l.byJob, l.byDigest = map[journal.Op]*Record{}, map[string][]*Record{}
 		l.waivers, l.replayedAt = map[journal.Op]*journal.Waived{}, map[string]int{}
+		l.makers = map[string]*journal.Maker{}
 	}
 	switch f := entry.Fact.(type) {
 	case *journal.Claimed:
@@ -26,7 +27,7 @@ func (l *Ledger) Apply(entry journal.Entry) error {
 			}
 		}
 	case *journal.Resumed:
-		l.needsApproval = !f.Heir
+		l.needsApproval = !f.Heir || f.Rivalled
 		l.countLost(slices.ContainsFunc(f.Deeds, func(d journal.Deed) bool { return d.Lost }))
 	case *journal.Rejoined:
 		l.countLost(f.Lost)
@@ -35,6 +36,8 @@ func (l *Ledger) Apply(entry journal.Entry) error {
 		if original := l.byJob[f.Job.Undoes]; original != nil {
 			original.undo = r
 		}
+	case *journal.Maker:
+		l.makers[f.RunID] = f
 	case *journal.Inherited:
 		l.inherit(entry.At, f)
 	case *journal.Waived:
@@ -152,6 +155,7 @@ func (l *Ledger) conclude(at time.Time, r *Record, f *journal.Concluded) {
 func (l *Ledger) inherit(at time.Time, f *journal.Inherited) {
 	r := l.add(at, &f.Intent)
 	r.Inherited, r.RequestID, r.Undone, r.foreign, r.rewound = true, f.RequestID, f.Undone, f.Foreign, f.Rewound
+	r.maker = l.makers[f.Maker]
 	if f.Unsettled {
 		r.settleFrom(at.Add(r.Recipe.Timeout))
 	}

@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -19,7 +18,9 @@ type Ledger struct {
 
 	byJob    map[journal.Op]*Record
 	byDigest map[string][]*Record
-	waivers  map[journal.Op]*journal.Waived
+	// makers are by run id.
+	makers  map[string]*journal.Maker
+	waivers map[journal.Op]*journal.Waived
 	// replayedAt is the step at which the model was last given a replay, by digest.
 	replayedAt map[string]int
 	// pending are the records with something left to do: open, unfiled or unsettled.
@@ -73,7 +74,12 @@ func (l *Ledger) Unresolved() *Record { return l.unresolved }
 // Touched reports whether the task, with its children and the tasks that it resumes, may have changed the world.
 func (l *Ledger) Touched() bool { return l.lastTouched > 0 }
 
-// WritesNeedApproval reports whether another task resumed from the same source first.
+// Latest reports whether no write has come after that of the job.
+func (l *Ledger) Latest(job journal.Op) bool {
+	return l.byJob[job] != nil && l.byJob[job].place == l.lastTouched
+}
+
+// WritesNeedApproval reports whether another task has gone on from the work that this one resumes.
 func (l *Ledger) WritesNeedApproval() bool { return l.needsApproval }
 
 // Settling returns the wait for a write of which a late copy could land on top of the next one, or nil.
@@ -114,29 +120,4 @@ func (l *Ledger) claimOn(receipt *v1alpha1.Receipt) (v1alpha1.ReceiptState, *Rec
 func (l *Ledger) Proves(receipt *v1alpha1.Receipt) v1alpha1.ReceiptState {
 	state, _ := l.claimOn(receipt)
 	return state
-}
-
-// Bequeath returns the model's writes for the ledger of a parent or of a resumer. Their ids get the prefix; those of
-// steps after keptSteps are rewound. Only an heir may undo them. One that its task left open is unknown for good.
-func (l *Ledger) Bequeath(prefix string, keptSteps int, heir bool) []*journal.Inherited {
-	var facts []*journal.Inherited
-	for _, r := range l.Records {
-		if r.Job.Purpose != journal.ForModel || !r.touched() {
-			continue
-		}
-		conclusion := cmp.Or(r.Conclusion, &journal.Concluded{Outcome: journal.Unresolved, Basis: journal.ByInterruption})
-		f := &journal.Inherited{
-			Intent: *r.Intended, Conclusion: *conclusion, RequestID: r.RequestID, Undone: r.Undone,
-			Foreign:   !heir || r.foreign || r.LeftStanding,
-			Rewound:   r.rewound || r.Job.Step > keptSteps,
-			Unsettled: !r.settles.IsZero(),
-		}
-		f.Intent.Job.ID = journal.Op(prefix) + "/" + r.Job.ID
-		f.Conclusion.Job, f.Conclusion.Result = f.Intent.Job.ID, new(r.Result())
-		if r.undo != nil && (r.undo.Conclusion == nil || r.undo.Outcome() == journal.Unresolved) {
-			f.Conclusion.Outcome = journal.Unresolved
-		}
-		facts = append(facts, f)
-	}
-	return facts
 }

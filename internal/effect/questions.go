@@ -43,7 +43,7 @@ func (l *Ledger) Approval(job journal.Op, call toolcall.Call) (journal.Asked, bo
 	case call.NeedsApproval():
 		why = "needs approval"
 	case l.needsApproval && call.Recipe.Effect != journal.Read:
-		why = "needs approval, because another task resumed from the same one first"
+		why = "needs approval, because another task has gone on from the work that this one resumes"
 	default:
 		return journal.Asked{}, false
 	}

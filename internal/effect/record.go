@@ -30,6 +30,8 @@ type Record struct {
 	Final bool
 
 	foreign, rewound bool
+	// maker is nil for the task's own write.
+	maker *journal.Maker
 	// place counts the model's writes before this one.
 	place      int
 	intendedAt time.Time

@@ -206,6 +206,15 @@ type Rerouted struct {
 	Link string `json:"link"`
 }
 
+// Maker is what expressions saw of a task whose writes this one inherits. It comes before them.
+type Maker struct {
+	fact
+	Name   string          `json:"name"`
+	RunID  string          `json:"runID"`
+	Prompt string          `json:"prompt,omitempty"`
+	Input  json.RawMessage `json:"input,omitempty"`
+}
+
 // Inherited is a closed write from the ledger of a child or of a task that this one resumes.
 type Inherited struct {
 	fact
@@ -213,6 +222,8 @@ type Inherited struct {
 	Conclusion Concluded `json:"conclusion"`
 	RequestID  string    `json:"requestID,omitempty"`
 	Undone     bool      `json:"undone,omitempty"`
+	// Maker is the run id of the task that made it.
+	Maker string `json:"maker,omitempty"`
 	// Foreign says that undoing it is not this task's duty.
 	Foreign bool `json:"foreign,omitempty"`
 	// Rewound says that the copied history stops before it.

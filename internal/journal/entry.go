@@ -45,7 +45,7 @@ var kinds = index(
 	&Faulted{}, &Deferred{}, &HandedBack{}, &Mended{}, &GaveUp{}, &Renewed{},
 	&Asked{}, &Answered{}, &Closed{},
 	&Intended{}, &Sending{}, &Sent{}, &ResendsSpent{}, &Settled{}, &Looked{}, &Concluded{}, &Filed{}, &Waived{},
-	&Rerouted{}, &Inherited{}, &LeftStanding{},
+	&Rerouted{}, &Maker{}, &Inherited{}, &LeftStanding{},
 	&Delegated{}, &Spawned{}, &Rejoined{},
 )
 

@@ -46,6 +46,8 @@ type Resumed struct {
 	Task string `json:"task"`
 	// Heir says that this task was the first to resume from it. The others need approval to write.
 	Heir bool `json:"heir,omitempty"`
+	// Rivalled says that the source needed approval to write, so that its heir does too.
+	Rivalled bool `json:"rivalled,omitempty"`
 	// Deeds are those of the source's children that have not been undone.
 	Deeds []Deed `json:"deeds,omitempty"`
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"time"
 
 	"holdfast.dev/holdfast/internal/compiled"
@@ -50,6 +51,11 @@ func (s StandIns) CacheFor() time.Duration {
 		longest = max(longest, link.MaxAge)
 	}
 	return longest
+}
+
+// Delegate reports whether a link starts a child.
+func (s StandIns) Delegate() bool {
+	return slices.ContainsFunc(s, func(link StandIn) bool { return link.Agent != "" })
 }
 
 // Failure is the message of the first fail link that follows the fault, or else empty.

@@ -152,7 +152,7 @@ func (r *run) rejoin(ctx context.Context, d agent.Delegate, child *v1alpha1.Agen
 			return err
 		}
 	}
-	r.Append(d.Rejoin(past.state, heir)...)
+	r.Append(d.Rejoin(past.state, past.runID, heir)...)
 	r.Hasten()
 	return nil
 }

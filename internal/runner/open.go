@@ -94,7 +94,7 @@ func (r *run) restoredHow(foreign bool) string {
 
 func (r *run) mayWrite() bool {
 	planned := r.Planner.Task(r.log.Context(), r.task, r.state.Started)
-	return planned.Problem != nil || planned.Tools.Writes() || len(r.state.Ledger.Records) > 0
+	return planned.Problem != nil || planned.Tools.Writes() || planned.Models.StandIns.Delegate() || len(r.state.Ledger.Records) > 0
 }
 
 func (r *run) abandon(reason, message string) error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
@@ -27,6 +28,7 @@ func (r *run) peer(ctx context.Context, name string) (*v1alpha1.AgentTask, error
 type past struct {
 	entries    []journal.Entry
 	state      *agent.State
+	runID      string
 	unreadable string
 }
 
@@ -37,7 +39,7 @@ func (r *run) pastOf(ctx context.Context, task *v1alpha1.AgentTask) (past, error
 	} else if err != nil {
 		return past{}, err
 	}
-	read := past{entries: entries}
+	read := past{entries: entries, runID: ptr.Deref(task.Status.Checkpoint, v1alpha1.Checkpoint{}).RunID}
 	if read.state, err = agent.Fold(entries); err != nil {
 		read.unreadable = err.Error()
 	}
@@ -80,11 +82,14 @@ func (r *run) resume(ctx context.Context, resume agent.Resume) (*journal.Waiting
 		r.Append(resume.Refuse(obstacle)...)
 		return nil, nil
 	}
-	heir, err := r.Store.Inherit(ctx, source, r.task.UID)
-	if err != nil {
-		return nil, err
+	// A child's heir is its parent, which goes on with the work.
+	var heir bool
+	if _, isChild := source.Labels[ParentRunLabel]; !isChild {
+		if heir, err = r.Store.Inherit(ctx, source, r.task.UID); err != nil {
+			return nil, err
+		}
 	}
-	r.Append(resume.Copy(past.state, past.entries, heir)...)
+	r.Append(resume.Copy(past.state, past.entries, past.runID, heir)...)
 	// The source may be deleted at any moment from now on, and with it the only other record of its writes.
 	return nil, r.Barrier()
 }

@@ -15,7 +15,7 @@ var _ = Describe("suspend, resume, cancel and retry", func() {
 		model := w.Model("llm", llm.Script(llm.Use("refund", refundA1), llm.Use("refund", `{"order":"A-2"}`), llm.Say("Done.")))
 		w.Apply(`{kind: AgentTask, spec: {` + ask + useTools + `}, metadata: {name: task,
  labels: {team: shop, kustomize.toolkit.fluxcd.io/name: apps, app.kubernetes.io/instance: apps, velero.io/backup-name: nightly},
- annotations: {argocd.argoproj.io/tracking-id: apps, holdfast.dev/family-writes: f00d}, ownerReferences: [{apiVersion: batch/v1, kind: Job, name: job, uid: "1"}]}}`)
+ annotations: {argocd.argoproj.io/tracking-id: apps}, ownerReferences: [{apiVersion: batch/v1, kind: Job, name: job, uid: "1"}]}}`)
 		task := w.Task("task")
 		first := task.Asks(journal.Approval)
 		holdfast("approve", "task").succeeds()
@@ -41,7 +41,7 @@ var _ = Describe("suspend, resume, cancel and retry", func() {
 		Expect(again.Spec.ResumeFrom).To(Equal(&v1alpha1.ResumeFrom{TaskRef: v1alpha1.Ref{Name: "task"}, Step: new(int32(0))}))
 		Expect(again.Spec.Decisions).To(BeEmpty())
 		Expect(again.Labels).To(Equal(map[string]string{"team": "shop"}))
-		Expect(again.Annotations).To(Equal(map[string]string{"holdfast.dev/family-writes": "f00d"}))
+		Expect(again.Annotations).To(BeEmpty())
 		Expect(again.OwnerReferences).To(BeEmpty())
 		Expect(model.Requests()[model.Count()-1].Prompt()).To(HavePrefix("Refund order A-1."))
 		Expect(holdfast("effects", "again").succeeds()).To(MatchRegexp(`refund +Applied +Reply +inherited`))

@@ -1,0 +1,208 @@
+package mistakes_test
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/journal"
+	"holdfast.dev/holdfast/internal/operator"
+	"holdfast.dev/holdfast/test/harness"
+	"holdfast.dev/holdfast/test/sim/llm"
+)
+
+const (
+	post      = `providerRef: {name: till}, http: {method: POST, path: `
+	usePay    = `, tools: [{toolRef: {name: pay}}]`
+	payOrSend = `, tools: [{agentRef: {name: clerk}}, {toolRef: {name: pay}}]`
+)
+
+// till provides a server that refuses /refuse and takes all else, and returns the paths and bodies that it has got.
+func till() (received func() []string) {
+	var mu sync.Mutex
+	var requests []string
+	w.Provide("till", v1alpha1.ProtocolHTTP, http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		mu.Lock()
+		defer mu.Unlock()
+		if requests = append(requests, r.URL.Path+" "+string(body)); r.URL.Path == "/refuse" {
+			out.WriteHeader(http.StatusBadRequest)
+		}
+	}))
+	return func() []string {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(requests)
+	}
+}
+
+func resuming(source string) string { return `, resumeFrom: {taskRef: {name: ` + source + `}}` }
+
+func rewinding(source string) string {
+	return `, resumeFrom: {taskRef: {name: ` + source + `}, step: 0}`
+}
+
+var _ = withOperator("A write of another task", func() {
+	var (
+		received     func() []string
+		boss, worker *llm.Provider
+
+		done, refused = llm.Say("Done."), llm.Fail(llm.InvalidRequest)
+		pay, payA1    = llm.Use("pay", `{}`), llm.Use("pay", `{"order":"A-1"}`)
+		brief         = llm.Use("clerk", `{"brief":"Pay."}`)
+	)
+	BeforeEach(func() {
+		received = till()
+		boss, worker = w.Model("llm", llm.Always(done)), w.Model("worker", llm.Always(done))
+		w.Put("Agent", "clerk", on("worker")+usePay)
+	})
+
+	It("is undone with the name, run, prompt and input of the task that made it, however it is handed on", func() {
+		const request = `request: '{"by": [task.name, task.runID, prompt, task.input.order]}'`
+		w.Put("Tool", "unpay", post+`/unpay}, `+request)
+		w.Put("Tool", "pay", post+`/pay}, `+request+`, compensate: {toolRef: {name: unpay}, args: '{}'}`)
+		boss.SetAnswer(llm.Sequence(brief, done, refused))
+		worker.SetAnswer(llm.Script(pay, done))
+		w.Run("source", ask+payOrSend+`, input: {order: A-1}`).Succeeds()
+
+		w.Run("resumer", ask+payOrSend+`, input: {order: B-2}`+resuming("source")).Fails("InvalidRequest")
+
+		Expect(received()).To(HaveExactElements(ContainSubstring(`"Pay.","A-1"`), strings.Replace(received()[0], "/pay", "/unpay", 1)))
+	})
+
+	DescribeTable("is replayed under another input only if that makes the same request", func(input string, expect func(harness.Task)) {
+		w.Put("Tool", "pay", post+`/pay}, request: '{"order": task.input.order, "by": task.name}'`)
+		boss.SetAnswer(llm.Script(pay, done))
+		w.Run("source", ask+usePay+`, input: {order: A-1}`).Succeeds()
+
+		expect(w.Run("resumer", ask+usePay+rewinding("source")+`, input: `+input))
+
+		Expect(received()).To(HaveLen(1))
+	},
+		Entry("another order", `{order: B-2}`, func(task harness.Task) { task.Asks(journal.Repeat) }),
+		Entry("the same order", `{order: A-1, note: new}`, func(task harness.Task) { task.Succeeds() }),
+	)
+
+	It("does not answer a brief under another input", func() {
+		w.Put("Tool", "pay", post+`/pay}, request: '{"order": task.input.order}'`)
+		boss.SetAnswer(llm.Script(brief, done))
+		worker.SetAnswer(llm.Script(pay, done))
+		w.Run("source", ask+payOrSend+`, input: {order: A-1}`).Succeeds()
+
+		w.Run("resumer", ask+payOrSend+`, input: {order: B-2}`+rewinding("source")).Asks(journal.Repeat)
+	})
+
+	It("is not repeated by resuming a task that was held because of it", func() {
+		w.Put("Tool", "pay", post+`/pay}, `+byOrder)
+		boss.SetAnswer(llm.Sequence(refused, payA1, done, payA1, payA1))
+		w.Run("source", ask+usePay).Fails("InvalidRequest")
+		w.Run("first", ask+usePay+resuming("source")).Succeeds()
+		later := w.Run("later", ask+usePay+resuming("source"))
+		later.Asks(journal.Approval)
+		later.Edit("cancel: true")
+
+		w.Run("again", ask+usePay+resuming("later")).Asks(journal.Approval)
+
+		Expect(received()).To(HaveLen(1))
+	})
+
+	It("is not repeated by resuming a child whose parent has made it since", func() {
+		w.Put("Tool", "pay", post+`/pay}, `+byOrder)
+		boss.SetAnswer(llm.Script(brief, payA1, done))
+		worker.SetAnswer(llm.Sequence(refused, payA1))
+		parent := w.Run("parent", ask+payOrSend)
+		parent.Succeeds()
+
+		w.Run("again", `agentRef: {name: clerk}`+resuming(childOf(parent).Name)).Asks(journal.Approval)
+
+		Expect(received()).To(HaveLen(1))
+	})
+
+	It("counts as done for the first resumer if a person has left it standing", func() {
+		const spec = ask + usePay + `, output: {requiredTools: [pay]}`
+		w.Put("Tool", "unpay", post+`/refuse}`)
+		w.Put("Tool", "pay", post+`/pay}, compensate: {toolRef: {name: unpay}, args: '{}'}`)
+		boss.SetAnswer(llm.Sequence(pay, refused, done, refused))
+		source := w.Run("source", spec)
+		source.Decide(source.Asks(journal.CompensationFailed), v1alpha1.ChoiceContinue)
+
+		w.Run("resumer", spec+resuming("source")).Succeeds()
+
+		By("and is not undone by one that fails")
+		w.Run("failing", spec+resuming("resumer")).Fails("CompensationFailed")
+		Expect(received()).To(HaveExactElements("/pay {}", "/refuse {}"))
+	})
+
+	DescribeTable("may be among those of a deleted child", func(ctx context.Context, next llm.Answer, asker func(parent harness.Task) harness.Task) {
+		w.Put("Tool", "pay", post+`/pay}, `+byOrder)
+		w.Put("Agent", "deputy", on("worker")+usePay)
+		boss.SetAnswer(llm.Script(brief, next))
+		worker.SetAnswer(llm.Sequence(payA1, llm.Fail(llm.Hang), payA1))
+		parent := w.Run("parent", ask+`, tools: [{agentRef: {name: clerk}}, {agentRef: {name: deputy}}, {toolRef: {name: pay}}]`)
+		waitsFor(parent, "WaitingForChild")
+		Eventually(worker.Count).Should(Equal(2))
+
+		Expect(w.Client.Delete(ctx, childOf(parent).Object())).To(Succeed())
+
+		Expect(asker(parent).Asks(journal.Repeat).Summary).To(ContainSubstring("a child was lost"))
+		Expect(received()).To(HaveLen(1))
+	},
+		Entry("so its parent asks", payA1, func(parent harness.Task) harness.Task { return parent }),
+		Entry("so a later child asks", llm.Use("deputy", `{"brief":"Pay."}`), childOf),
+	)
+})
+
+var _ = Describe("After a restore", func() {
+	restored := func(o *operator.Options) { o.Restored = true }
+	pay := llm.Use("pay", `{}`)
+	var (
+		received func() []string
+		stop     func()
+	)
+	BeforeEach(func() {
+		stop, received = cluster.RunOperator(), till()
+		w.Model("worker", llm.Script(pay, llm.Say("Done.")))
+		w.Put("Tool", "pay", post+`/pay}`)
+	})
+
+	It("a task asks that can write only through an agent link", func() {
+		w.Model("llm", llm.Always(llm.Fail(llm.Overloaded)))
+		w.Put("Agent", "clerk", on("worker")+usePay)
+		w.Put("FallbackChain", "simpler", `links: [{agent: {agentRef: {name: clerk}}}]`)
+		task := w.Run("task", ask+`, fallbackChainRef: {name: simpler}, suspend: true`)
+		task.Reaches(v1alpha1.PhaseSuspended)
+		stop()
+		task.Edit("suspend: false")
+
+		cluster.RunOperator(restored)
+
+		task.Asks(journal.WasRestored)
+		Expect(received()).To(BeEmpty())
+	})
+
+	It("a parent asks before it makes a write that its aborted child may have made", func() {
+		boss := w.Model("llm", llm.Script(llm.Use("clerk", `{"brief":"Pay."}`), pay))
+		w.Put("Agent", "clerk", on("worker")+usePay+`, suspend: true`)
+		parent := w.Run("parent", ask+payOrSend)
+		child := childOf(parent)
+		child.Reaches(v1alpha1.PhaseSuspended)
+		waitsFor(parent, "WaitingForChild")
+		stop()
+		w.Put("Agent", "clerk", on("worker")+usePay)
+		cluster.RunOperator(restored)
+
+		child.Decide(child.Asks(journal.WasRestored), v1alpha1.ChoiceAbort)
+		parent.Decide(parent.Asks(journal.WasRestored), v1alpha1.ChoiceContinue)
+
+		parent.Asks(journal.Repeat)
+		Expect(lastRequest(boss).Last().Text).To(ContainSubstring("may have had partial effect"))
+		Expect(received()).To(BeEmpty())
+	})
+})
