@@ -13,6 +13,7 @@ import (
 	"github.com/go-logr/logr"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -42,6 +43,7 @@ import (
 
 const (
 	sweepEvery = 30 * time.Second
+	joinEvery  = time.Second
 	// farewell bounds each step of a shutdown that only saves others some time.
 	farewell = 2 * time.Second
 )
@@ -88,7 +90,9 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 	die()
 	err := errors.Join(drainErr, <-stopped)
 	if drainErr == nil {
-		err = errors.Join(err, briefly(ctx, o.members.Leave))
+		if err := briefly(ctx, o.members.Leave); err != nil {
+			logr.FromContextOrDiscard(ctx).Error(err, "The Lease is left to run out")
+		}
 	}
 	return err
 }
@@ -235,12 +239,24 @@ func (o *operator) serve(ctx context.Context) error {
 		}
 	}
 	o.pool.Open(ctx)
-	if err := o.members.Join(ctx); err != nil && ctx.Err() == nil {
+	if err := o.join(ctx); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("creating a Lease in the namespace %s: %w", o.Namespace, err)
 	}
 	o.ready.Store(true)
 	logr.FromContextOrDiscard(ctx).Info("Ready", "identity", o.members.Identity())
 	return o.members.Run(ctx)
+}
+
+// join gives up only on a refusal that someone must mend. A slow API server would not be helped by a restart.
+func (o *operator) join(ctx context.Context) error {
+	return wait.PollUntilContextCancel(ctx, joinEvery, true, func(ctx context.Context) (bool, error) {
+		err := o.members.Join(ctx)
+		if err == nil || apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsInvalid(err) {
+			return true, err
+		}
+		logr.FromContextOrDiscard(ctx).Error(err, "Cannot join the other replicas; trying again")
+		return false, nil
+	})
 }
 
 func (o *operator) sweepReceipts(ctx context.Context) error {
