@@ -40,9 +40,26 @@ func configKinds() map[string]client.Object {
 var configChanged = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 	before, isProvider := e.ObjectOld.(*v1alpha1.Provider)
 	after, _ := e.ObjectNew.(*v1alpha1.Provider)
-	return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration() || e.ObjectOld.GetUID() != e.ObjectNew.GetUID() ||
-		(isProvider && !equality.Semantic.DeepEqual(before.Status, after.Status))
+	return edited(e) || (isProvider && !equality.Semantic.DeepEqual(before.Status, after.Status))
 }}
+
+func edited(e event.UpdateEvent) bool {
+	return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration() || e.ObjectOld.GetUID() != e.ObjectNew.GetUID()
+}
+
+// ownEvents has an object looked at again a while after its status is written, since the last look may have compared
+// with a copy from before that. The pause keeps replicas that disagree from overwriting each other without rest.
+var ownEvents = handler.Funcs{
+	CreateFunc: (&handler.EnqueueRequestForObject{}).Create,
+	DeleteFunc: (&handler.EnqueueRequestForObject{}).Delete,
+	UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
+		after := unusablePoll
+		if edited(e) {
+			after = 0
+		}
+		q.AddAfter(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(e.ObjectNew)}, after)
+	},
+}
 
 // Configs says of each object that users write whether it can be used, and if not why.
 type Configs struct {
@@ -71,7 +88,7 @@ func (r *Configs) SetupWithManager(mgr manager.Manager) error {
 // and requests coalesce, so that is cheaper than keeping track of who refers to whom.
 func (r *Configs) watch(mgr manager.Manager, kind string, list client.ObjectList) *builder.Builder {
 	kinds := configKinds()
-	b := builder.ControllerManagedBy(mgr).Named(strings.ToLower(kind)).For(kinds[kind], builder.WithPredicates(configChanged))
+	b := builder.ControllerManagedBy(mgr).Named(strings.ToLower(kind)).Watches(kinds[kind], ownEvents)
 	for other, object := range kinds {
 		if kind != "RetryPolicy" && (kind != "Provider" || other == "RetryPolicy") {
 			b = b.Watches(object, r.neighbours(list), builder.WithPredicates(configChanged, predicate.Funcs{
@@ -146,9 +163,10 @@ func (r *Configs) provider(ctx context.Context, request reconcile.Request) (reco
 	clients := r.Upstreams.Of(provider)
 	var observeErr error
 	result, err := r.settle(ctx, provider, func() {
-		provider.Status.Revision = clients.Revision(ctx)
+		revision := clients.Revision(ctx)
 		// Before the write, which wakes the tasks that are to find the breakers ready to probe.
-		observeErr = r.Board.Observe(ctx, provider)
+		observeErr = r.Board.Observe(ctx, provider, revision)
+		provider.Status.Revision = revision
 	})
 	if err = errors.Join(err, observeErr); err != nil {
 		return reconcile.Result{}, err

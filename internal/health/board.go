@@ -95,15 +95,28 @@ func (b *Board) knownGate(object *v1alpha1.Provider, target string) *resilience.
 	return nil
 }
 
-// Observe takes in a Provider as it is now, and makes sure that it has a ProviderHealth. After a change to its spec
-// or its revision, open breakers probe at once.
-func (b *Board) Observe(ctx context.Context, object *v1alpha1.Provider) error {
+// Observe takes in a Provider and its present revision, and makes sure that it has a ProviderHealth. After a change to
+// its spec or its revision, open breakers probe at once. Its status tells of a change made while no operator ran.
+func (b *Board) Observe(ctx context.Context, object *v1alpha1.Provider, revision string) error {
 	if object.DeletionTimestamp != nil {
 		return nil
 	}
 	root := b.load(ctx, object, "")
+	b.mu.RLock()
+	last := root.provider.revision
+	b.mu.RUnlock()
+	changed := last != nil && *last != revision
+	if seen := &object.Status; last == nil && seen.ObservedGeneration > 0 {
+		if changed = seen.ObservedGeneration != object.Generation || seen.Revision != revision; changed {
+			if err := b.loadAll(ctx, object); err != nil {
+				return err
+			}
+		}
+	}
 	b.mu.Lock()
-	root.provider.observe(object.Status.Revision)
+	if root.provider.revision = &revision; changed {
+		root.provider.reconsider()
+	}
 	b.mu.Unlock()
 	return ignoreStale(b.store(ctx, root, b.options.Client, false))
 }
@@ -119,6 +132,18 @@ func (b *Board) Drop(namespace, name string) {
 		}
 		delete(b.providers, key)
 	}
+}
+
+// loadAll loads the stored breakers that the reconciler has not come to yet.
+func (b *Board) loadAll(ctx context.Context, object *v1alpha1.Provider) error {
+	var stored v1alpha1.ProviderHealthList
+	err := b.options.Client.List(ctx, &stored, client.InNamespace(object.Namespace), client.UnsafeDisableDeepCopy)
+	for i := range stored.Items {
+		if spec := &stored.Items[i].Spec; spec.ProviderRef.Name == object.Name {
+			b.load(ctx, object, spec.Target)
+		}
+	}
+	return err
 }
 
 // load returns the breaker for a target. One that is new to this process starts from what is stored.

@@ -63,13 +63,6 @@ func (p *provider) configure(object *v1alpha1.Provider, members int) {
 	}
 }
 
-func (p *provider) observe(revision string) {
-	if p.revision != nil && *p.revision != revision {
-		p.reconsider()
-	}
-	p.revision = &revision
-}
-
 // reconsider follows a change after which a Provider that was failing might work again.
 func (p *provider) reconsider() {
 	p.shared.Reconsider()

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clocktesting "k8s.io/utils/clock/testing"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/fault"
@@ -105,7 +106,11 @@ var _ = Describe("Two replicas", func() {
 		}
 		root := settled("openai", spent(90))
 		Expect(plane.Client.Delete(ctx, root)).To(Succeed())
-		settled("openai", Not(HaveField("UID", root.UID)), spent(90))
+		root = settled("openai", Not(HaveField("UID", root.UID)), spent(90))
+		lowered := root.DeepCopy()
+		lowered.Status.Spend.Amount = 30
+		Expect(plane.Client.Status().Patch(ctx, lowered, client.MergeFrom(root))).To(Succeed())
+		settled("openai", spent(90))
 
 		call(gateB, nil, 1)
 		b.stop()

@@ -155,6 +155,26 @@ var _ = Describe("A breaker's ProviderHealth", func() {
 		Expect(call(gate, nil, 0)).To(served())
 	})
 
+	DescribeTable("after a restart", func(ctx context.Context, revision string, edits int, want resilience.State) {
+		trip(gate)
+		settled(model, inState(v1alpha1.BreakerOpen))
+		r.stop()
+		provider.Status.ObservedGeneration, provider.Status.Revision = provider.Generation, "first"
+		Expect(plane.Client.Status().Update(ctx, provider)).To(Succeed())
+		for range edits {
+			change(provider, func(p *v1alpha1.Provider) { p.Spec.URL = "https://other.example.com" })
+		}
+		r = start()
+
+		Expect(r.Observe(ctx, provider, revision)).To(Succeed())
+
+		Expect(r.Gate(provider, "gpt-4o").Snapshot().State).To(Equal(want))
+	},
+		Entry("probes at once if the credentials have changed meanwhile", "rotated", 0, resilience.HalfOpen),
+		Entry("probes at once if the Provider has", "first", 1, resilience.HalfOpen),
+		Entry("stays open if neither has", "first", 0, resilience.Open),
+	)
+
 	It("follows an edit of the Provider, and no older copy", func() {
 		old := provider.DeepCopy()
 		change(provider, func(p *v1alpha1.Provider) { p.Spec.Breaker.Failures = new(int32(1)) })

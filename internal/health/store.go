@@ -117,7 +117,8 @@ func (b *Board) decide(br *breaker, stored *v1alpha1.ProviderHealth, force bool)
 	v, next := br.view(now), stored.DeepCopy()
 	v.render(next, identity, now)
 
-	behind := stored.Status.ObservedGeneration != stored.Generation || stored.Status.Transitions < v.standing.transitions
+	behind := stored.Status.ObservedGeneration != stored.Generation || stored.Status.Transitions < v.standing.transitions ||
+		understates(stored.Status.Spend, v.spend)
 	differs := func() bool { return !equality.Semantic.DeepEqual(stored.Status, next.Status) }
 	if !differs() {
 		br.told.standing, br.disputedAt = v.standing, time.Time{}
@@ -136,6 +137,11 @@ func (b *Board) decide(br *breaker, stored *v1alpha1.ProviderHealth, force bool)
 	// If the write fails the reconciler comes back by itself, at a pace that spares the API server.
 	br.queued = true
 	return v, next
+}
+
+// understates reports whether a total has gone backwards, as when a replica that lags brings a deleted object back.
+func understates(stored *v1alpha1.Spend, known resilience.Spend) bool {
+	return stored != nil && stored.Since.Time.Equal(known.Period.Truncate(time.Second)) && stored.Amount < known.Stored
 }
 
 // settle notes that a view has been written.

@@ -148,7 +148,7 @@ func (r *replica) observe(provider *v1alpha1.Provider) {
 		err := r.cache.Get(context.Background(), client.ObjectKeyFromObject(provider), &cached)
 		return cached.ResourceVersion, err
 	}).Should(Equal(provider.ResourceVersion))
-	Expect(r.Observe(context.Background(), provider)).To(Succeed())
+	Expect(r.Observe(context.Background(), provider, provider.Status.Revision)).To(Succeed())
 }
 
 func change[T client.Object](object T, edit func(T)) {
