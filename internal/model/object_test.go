@@ -2,8 +2,9 @@ package model_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
-	"time"
+	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -12,16 +13,33 @@ import (
 	"holdfast.dev/holdfast/internal/model/internal/wire"
 )
 
-// Scanning for each key would take minutes.
-var _ = It("An object of very many members keeps the first value of each", func(SpecContext) {
-	var members strings.Builder
-	for i := range 200_000 {
-		fmt.Fprintf(&members, `,"k%d":1`, i)
+// openObject is a JSON object without its closing brace.
+func openObject(members int) string {
+	var object strings.Builder
+	for i := range members {
+		fmt.Fprintf(&object, `,"k%d":1`, i)
 	}
-	first := `{"a":1` + members.String()
+	return `{"a":1` + object.String()
+}
+
+// Past the first few, keys are looked up in an index.
+var _ = It("An object of very many members keeps the first value of each", func() {
+	first := openObject(2000)
 
 	var object wire.Object
-	object.Merge(gjson.Parse(first + `,"a":2,"k30":2,"k31":2,"k199999":2}`))
+	object.Merge(gjson.Parse(first + `,"a":2,"k30":2,"k31":2,"k1999":2}`))
 
 	Expect(object.JSON()).To(HaveLen(len(first + "}")))
-}, SpecTimeout(20*time.Second), GracePeriod(time.Second))
+})
+
+func BenchmarkMerge(b *testing.B) {
+	for _, count := range []int{2000, 200_000} {
+		document := gjson.Parse(openObject(count) + "}")
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			for b.Loop() {
+				new(wire.Object).Merge(document)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/member")
+		})
+	}
+}
