@@ -135,6 +135,14 @@ type Toolbox struct {
 	Offered []model.Tool
 	// ByName finds a tool by the name that the model sees.
 	ByName map[string]*Tool
+	// Imports are the MCP servers whose tools are included by pattern.
+	Imports []Import
+}
+
+// Import is a Provider, with the sorted names of the tools that were left out because a Tool covers them.
+type Import struct {
+	Provider string
+	Covered  []string
 }
 
 // Writes reports whether any tool may change the world.

@@ -3,6 +3,7 @@ package resolve
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/plan"
 	"holdfast.dev/holdfast/internal/resilience"
 )
 
@@ -21,11 +22,20 @@ const (
 	liveEntries = 64
 )
 
-// Current reports whether the Agents and ConfigMaps among a plan's sources are as the API server had them at some
-// moment after since. A task keeps what it takes from them for good, and their caches may be behind that of tasks.
-func (r *Resolver) Current(ctx context.Context, namespace string, sources []v1alpha1.ObjectVersion, since time.Time) (bool, error) {
+// Current reports whether a plan's Agents and ConfigMaps, and the Tools that cover its imports, are as the API server had
+// them at some moment after since. Their caches may be behind that of tasks.
+func (r *Resolver) Current(ctx context.Context, namespace string, planned *plan.Task, since time.Time) (bool, error) {
+	for _, imported := range planned.Tools.Imports {
+		tools, err := r.tools.get(ctx, types.NamespacedName{Namespace: namespace}, since)
+		if err != nil {
+			return false, fmt.Errorf("listing Tools: %w", err)
+		}
+		if !slices.Equal(coveredBy(tools, imported.Provider), imported.Covered) {
+			return false, nil
+		}
+	}
 	p := &pass{Resolver: r, ctx: ctx, namespace: namespace}
-	for _, source := range sources {
+	for _, source := range planned.Sources {
 		var object client.Object
 		var err error
 		switch key := (types.NamespacedName{Namespace: namespace, Name: source.Name}); source.Kind {
@@ -48,29 +58,37 @@ func (r *Resolver) Current(ctx context.Context, namespace string, sources []v1al
 	return true, nil
 }
 
+type fetcher[T any] func(ctx context.Context, key types.NamespacedName, into *T) error
+
+func getter[T any, P pointerTo[T]](reader client.Reader) fetcher[T] {
+	return func(ctx context.Context, key types.NamespacedName, into *T) error {
+		return reader.Get(ctx, key, P(into))
+	}
+}
+
 // liveReads reads one kind from the API server, at a cost that does not grow with the number of callers.
-type liveReads[T any, P pointerTo[T]] struct {
-	reader client.Reader
-	clock  resilience.Clock
+type liveReads[T any] struct {
+	fetch fetcher[T]
+	clock resilience.Clock
 
 	mu     sync.Mutex
 	newest *lru.Cache
 }
 
-type reading[P any] struct {
+type reading[T any] struct {
 	// began is zero while the read waits its turn.
 	began  time.Time
 	done   chan struct{}
-	object P
+	object *T
 	err    error
 }
 
-func newLiveReads[T any, P pointerTo[T]](reader client.Reader, clock resilience.Clock) *liveReads[T, P] {
-	return &liveReads[T, P]{reader: reader, clock: clock, newest: lru.New(liveEntries)}
+func newLiveReads[T any](fetch fetcher[T], clock resilience.Clock) *liveReads[T] {
+	return &liveReads[T]{fetch: fetch, clock: clock, newest: lru.New(liveEntries)}
 }
 
 // get returns what a read found that began no earlier than since. The object is shared, so it must not be changed.
-func (l *liveReads[T, P]) get(ctx context.Context, key types.NamespacedName, since time.Time) (P, error) {
+func (l *liveReads[T]) get(ctx context.Context, key types.NamespacedName, since time.Time) (*T, error) {
 	read := l.join(ctx, key, since)
 	select {
 	case <-read.done:
@@ -80,21 +98,21 @@ func (l *liveReads[T, P]) get(ctx context.Context, key types.NamespacedName, sin
 	}
 }
 
-func (l *liveReads[T, P]) join(ctx context.Context, key types.NamespacedName, since time.Time) *reading[P] {
+func (l *liveReads[T]) join(ctx context.Context, key types.NamespacedName, since time.Time) *reading[T] {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	cached, _ := l.newest.Get(key)
-	last, _ := cached.(*reading[P])
+	last, _ := cached.(*reading[T])
 	if last != nil && (last.began.IsZero() || !last.began.Before(since)) {
 		return last
 	}
-	next := &reading[P]{done: make(chan struct{}), object: new(T)}
+	next := &reading[T]{done: make(chan struct{}), object: new(T)}
 	l.newest.Add(key, next)
 	go l.read(context.WithoutCancel(ctx), key, last, next)
 	return next
 }
 
-func (l *liveReads[T, P]) read(ctx context.Context, key types.NamespacedName, last, next *reading[P]) {
+func (l *liveReads[T]) read(ctx context.Context, key types.NamespacedName, last, next *reading[T]) {
 	defer close(next.done)
 	if last != nil {
 		<-last.done
@@ -105,5 +123,5 @@ func (l *liveReads[T, P]) read(ctx context.Context, key types.NamespacedName, la
 	l.mu.Lock()
 	next.began = l.clock.Now()
 	l.mu.Unlock()
-	next.err = l.reader.Get(ctx, key, next.object)
+	next.err = l.fetch(ctx, key, next.object)
 }

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/plan"
 	"holdfast.dev/holdfast/internal/resolve"
 )
 
@@ -44,7 +45,8 @@ var _ = DescribeTableSubtree("Checking a plan's source", func(kind string) {
 		resolver = resolve.New(nil, server, nil, nil, nil, clock)
 	})
 	check := func(ctx context.Context, since time.Time) (bool, error) {
-		return resolver.Current(ctx, "shop", []v1alpha1.ObjectVersion{{Kind: "Tool", Name: "t"}, {Kind: kind, Name: "o", Version: "uid.0"}}, since)
+		sources := []v1alpha1.ObjectVersion{{Kind: "Tool", Name: "t"}, {Kind: kind, Name: "o", Version: "uid.0"}}
+		return resolver.Current(ctx, "shop", &plan.Task{Sources: sources}, since)
 	}
 
 	It("takes no read that began before the task was seen, and makes one for all who wait", func(ctx context.Context) {

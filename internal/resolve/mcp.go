@@ -52,10 +52,12 @@ func (p *pass) imported(provider string, include []string) ([]offer, error) {
 	if len(tools) == 0 {
 		return nil, problem(plan.ReasonNotFound, "Provider %q has no tool that matches %s", provider, strings.Join(include, ", "))
 	}
-	covered, err := p.covered(provider)
-	if err != nil {
+	var objects v1alpha1.ToolList
+	if err := p.cache.List(p.ctx, &objects, client.InNamespace(p.namespace), client.UnsafeDisableDeepCopy); err != nil {
 		return nil, err
 	}
+	covered := coveredBy(&objects, provider)
+	p.imports = append(p.imports, plan.Import{Provider: provider, Covered: covered})
 	var offers []offer
 	for _, served := range tools {
 		if slices.Contains(covered, served.Name) {
@@ -91,18 +93,15 @@ func (p *pass) cookImported(s server, served tool.Description) (cooked, error) {
 	return c, err
 }
 
-func (p *pass) covered(provider string) ([]string, error) {
-	var objects v1alpha1.ToolList
-	if err := p.cache.List(p.ctx, &objects, client.InNamespace(p.namespace), client.UnsafeDisableDeepCopy); err != nil {
-		return nil, err
-	}
+func coveredBy(objects *v1alpha1.ToolList, provider string) []string {
 	var names []string
 	for i := range objects.Items {
 		if object := &objects.Items[i]; object.Spec.MCP != nil && object.Spec.ProviderRef.Name == provider {
 			names = append(names, mcpName(object))
 		}
 	}
-	return names, nil
+	slices.Sort(names)
+	return names
 }
 
 // globs matches any of the patterns, in which * stands for any text.

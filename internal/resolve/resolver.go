@@ -41,15 +41,19 @@ type Resolver struct {
 	gates      Gates
 	clock      resilience.Clock
 	suspended  *Suspensions
-	configMaps *liveReads[corev1.ConfigMap, *corev1.ConfigMap]
-	agents     *liveReads[v1alpha1.Agent, *v1alpha1.Agent]
+	configMaps *liveReads[corev1.ConfigMap]
+	agents     *liveReads[v1alpha1.Agent]
+	tools      *liveReads[v1alpha1.ToolList]
 }
 
 // New reads Holdfast's kinds from an informer cache, and ConfigMaps from the API server.
 func New(informers, live client.Reader, suspended *Suspensions, upstreams *upstream.Registry, gates Gates, clock resilience.Clock) *Resolver {
 	return &Resolver{
 		cache: informers, suspended: suspended, upstreams: upstreams, gates: gates, clock: clock,
-		configMaps: newLiveReads[corev1.ConfigMap](live, clock), agents: newLiveReads[v1alpha1.Agent](live, clock),
+		configMaps: newLiveReads(getter[corev1.ConfigMap](live), clock), agents: newLiveReads(getter[v1alpha1.Agent](live), clock),
+		tools: newLiveReads(func(ctx context.Context, key types.NamespacedName, into *v1alpha1.ToolList) error {
+			return live.List(ctx, into, client.InNamespace(key.Namespace))
+		}, clock),
 	}
 }
 
@@ -69,6 +73,8 @@ type pass struct {
 	// priced demands a price for every model.
 	priced  bool
 	sources []v1alpha1.ObjectVersion
+	// imports are those of the toolbox that is being filled.
+	imports []plan.Import
 }
 
 func problem(reason, format string, args ...any) error {

@@ -37,6 +37,7 @@ type offer struct {
 
 func (p *pass) toolbox(sources []v1alpha1.ToolSource) (plan.Toolbox, error) {
 	box := plan.Toolbox{ByName: map[string]*plan.Tool{}}
+	p.imports = nil
 	origins := map[string]string{plan.RecallTool: "Holdfast's own tool"}
 	for _, source := range sources {
 		offers, err := p.offers(source)
@@ -54,6 +55,7 @@ func (p *pass) toolbox(sources []v1alpha1.ToolSource) (plan.Toolbox, error) {
 			box.Offered = append(box.Offered, model.Tool{Name: name, Description: o.description, Schema: json.RawMessage(o.Schema)})
 		}
 	}
+	box.Imports = p.imports
 	if len(box.Offered) > MaxTools {
 		return box, invalid("there are %d tools, and the limit is %d", len(box.Offered), MaxTools)
 	}

@@ -27,8 +27,8 @@ import (
 type Planner interface {
 	// Task plans a task; started is nil if it has not started.
 	Task(ctx context.Context, task *v1alpha1.AgentTask, started *journal.Started) *plan.Task
-	// Current reports whether a plan's sources have every edit that was made to an Agent or a prompt before since.
-	Current(ctx context.Context, namespace string, sources []v1alpha1.ObjectVersion, since time.Time) (bool, error)
+	// Current reports whether a plan has every edit made before since to an Agent, a prompt, or the Tools that cover its imports.
+	Current(ctx context.Context, namespace string, planned *plan.Task, since time.Time) (bool, error)
 	// ChildLimits are an Agent's own limits, lowered to what its parent has left.
 	ChildLimits(ctx context.Context, namespace, agent string, left plan.Limits) *v1alpha1.Limits
 }

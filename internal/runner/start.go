@@ -31,7 +31,7 @@ func (r *run) confirmPlan(ctx context.Context) (current bool, wait *journal.Wait
 	if r.stalePlans > 0 {
 		since = r.plannedAt // It may be the shared read that is the older.
 	}
-	r.idle(func() { current, err = r.Planner.Current(ctx, r.task.Namespace, r.plan.Sources, since) })
+	r.idle(func() { current, err = r.Planner.Current(ctx, r.task.Namespace, r.plan, since) })
 	if current {
 		return true, nil, nil
 	}
@@ -39,7 +39,7 @@ func (r *run) confirmPlan(ctx context.Context) (current bool, wait *journal.Wait
 	if r.stalePlans++; r.stalePlans%maxStalePlans == 0 {
 		wait = &journal.Waiting{
 			Reason: "CacheBehind", Until: r.Clock.Now().Add(apiPause),
-			Message: "The operator's watch has not caught up with the latest edit of an Agent that the task uses.",
+			Message: "The operator's watch has not caught up with the latest edit of an Agent or a Tool that the task uses.",
 		}
 	}
 	return false, wait, err

@@ -1,18 +1,74 @@
 package mistakes_test
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"strings"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/test/sim/llm"
+	"holdfast.dev/holdfast/test/sim/mcpserver"
 )
 
-// agentEvents sits in the watch of Agents of every operator in this process.
-var agentEvents lag
+var _ = withOperator("A late watch of Tools", func() {
+	It("does not let an import go around a Tool that was made before the task", func() {
+		server := mcpserver.New(mcpserver.Options{}, mcpserver.Tool{Name: "open"}, mcpserver.Tool{Name: "list", ReadOnly: true})
+		DeferCleanup(server.Close)
+		w.Provide("git", v1alpha1.ProtocolMCP, server)
+		model := w.Model("llm", llm.Always(llm.Say("Done.")))
+		catchUp := toolEvents.hold()
+		w.Put("Tool", "guarded", `providerRef: {name: git}, mcp: {name: open}, approval: Always`)
 
-type lag struct{ gate sync.RWMutex }
+		task := w.Run("task", ask+`, tools: [{providerRef: {name: git}, include: ["*"]}]`)
+
+		waitsFor(task, "CacheBehind")
+		catchUp()
+		task.Succeeds()
+		Expect(lastRequest(model).Tools).To(HaveExactElements(HaveField("Name", "list")))
+	})
+
+	It("does not leave a Tool with the status of a fault that has passed", func(ctx context.Context) {
+		ready := func(object v1alpha1.Config, name string, want metav1.ConditionStatus) {
+			GinkgoHelper()
+			Eventually(func() ([]metav1.Condition, error) {
+				err := w.Get(name, object)
+				return object.ConfigStatus().Conditions, err
+			}).Should(ContainElement(And(HaveField("Type", v1alpha1.ConditionReady), HaveField("Status", want))))
+		}
+		w.Put("Tool", "page", `providerRef: {name: library}, http: {method: GET, path: /}`)
+		// The witness is looked at whenever the Tool is, and its own watch is on time.
+		w.Put("Agent", "witness", `tools: [{toolRef: {name: page}}]`)
+		ready(&v1alpha1.Tool{}, "page", metav1.ConditionFalse)
+		const provider = `protocol: HTTP, url: "http://library.invalid"`
+		w.Put("Provider", "library", provider)
+		ready(&v1alpha1.Tool{}, "page", metav1.ConditionTrue)
+		ready(&v1alpha1.Agent{}, "witness", metav1.ConditionTrue)
+		catchUp := toolEvents.hold()
+
+		Expect(w.Client.Delete(ctx, &v1alpha1.Provider{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "library"}})).To(Succeed())
+		ready(&v1alpha1.Tool{}, "page", metav1.ConditionFalse)
+		ready(&v1alpha1.Agent{}, "witness", metav1.ConditionFalse)
+		w.Put("Provider", "library", provider)
+		ready(&v1alpha1.Agent{}, "witness", metav1.ConditionTrue)
+		catchUp()
+
+		ready(&v1alpha1.Tool{}, "page", metav1.ConditionTrue)
+	})
+})
+
+// These sit in the watches of every operator in this process.
+var agentEvents, toolEvents = &lag{resource: "agents"}, &lag{resource: "tools"}
+
+type lag struct {
+	resource string
+	gate     sync.RWMutex
+}
 
 // hold keeps events back until the returned function is called, or the spec ends.
 func (l *lag) hold() (catchUp func()) {
@@ -31,7 +87,7 @@ type laggingTransport struct {
 
 func (t laggingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.next.RoundTrip(request)
-	if err == nil && strings.HasSuffix(request.URL.Path, "/agents") {
+	if err == nil && strings.HasSuffix(request.URL.Path, "/"+t.resource) && request.URL.Query().Has("watch") {
 		response.Body = laggingBody{response.Body, t.lag}
 	}
 	return response, err

@@ -28,6 +28,7 @@ var (
 var _ = BeforeSuite(func() {
 	cluster = harness.Start()
 	cluster.Operator.Config.Wrap(agentEvents.wrap)
+	cluster.Operator.Config.Wrap(toolEvents.wrap)
 })
 
 var _ = BeforeEach(func() { w = cluster.NewWorld() })
