@@ -87,8 +87,6 @@ var _ = Describe("MCP tools", func() {
 	It("hold a task whose pattern matches nothing", func() {
 		serve("")
 
-		status := w.Run("task", ask+`, tools: [{providerRef: {name: git}, include: ["pulls.*"]}]`).Reaches(v1alpha1.PhasePending)
-
-		Expect(status.Message).To(ContainSubstring("no tool that matches pulls.*"))
+		pendsOn(w.Run("task", ask+`, tools: [{providerRef: {name: git}, include: ["pulls.*"]}]`), "no tool that matches pulls.*")
 	})
 })

@@ -19,7 +19,7 @@ var _ = Describe("resumeFrom", func() {
 		model.SetAnswer(llm.Script(refundOf("A-1"), refundOf("A-2"), done))
 		refundTool(keyed)
 		resumer := w.Run("resumer", resumes)
-		Expect(resumer.Reaches(v1alpha1.PhasePending).Message).To(ContainSubstring("source"))
+		pendsOn(resumer, "source")
 
 		source := w.Run("source", refunds+`, limits: {steps: 1}`).Fails(agent.ReasonStepLimit)
 

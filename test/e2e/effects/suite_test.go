@@ -1,11 +1,13 @@
 package effects_test
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/test/harness"
 	"holdfast.dev/holdfast/test/sim/llm"
 	"holdfast.dev/holdfast/test/sim/mishap"
@@ -61,6 +63,14 @@ var _ = BeforeEach(func() {
 func refundTool(guards string) {
 	GinkgoHelper()
 	w.Put("Tool", "refund", harness.Refund+", settle: 10ms, "+guards)
+}
+
+// pendsOn waits until a task is Pending for the given cause. At first it may lack an object that a watch has yet to bring.
+func pendsOn(task harness.Task, cause string) {
+	GinkgoHelper()
+	task.Until(func(status v1alpha1.AgentTaskStatus) bool {
+		return status.Phase == v1alpha1.PhasePending && strings.Contains(status.Message, cause)
+	})
 }
 
 // told is the newest result that the model was given.
