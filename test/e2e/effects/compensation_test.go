@@ -55,7 +55,7 @@ var _ = Describe("Compensation", func() {
 		first := task.Asks(journal.CompensationFailed)
 		Expect(first.Fault).To(ContainSubstring("400"))
 		task.Decide(first, v1alpha1.ChoiceResend)
-		task.Decide(task.Asks(journal.CompensationFailed), v1alpha1.ChoiceContinue)
+		task.Decide(asksAfter(task, first, journal.CompensationFailed), v1alpha1.ChoiceContinue)
 
 		task.Fails(agent.ReasonCompensationFailed)
 		Expect(books.Refunds()).To(HaveExactElements(HaveField("Reversed", true), HaveField("Reversed", false)))

@@ -92,18 +92,16 @@ var _ = Describe("A write whose reply is lost", func() {
 
 			task.Decide(question, v1alpha1.ChoiceResend)
 
-			again := task.Until(func(s v1alpha1.AgentTaskStatus) bool {
-				return len(s.Escalations) == 1 && s.Escalations[0].ID != question.ID
-			})
+			again := asksAfter(task, question, journal.OutcomeUnknown)
 			Expect(sends()).To(HaveLen(2))
-			task.Decide(again.Escalations[0], v1alpha1.ChoiceAbort)
+			task.Decide(again, v1alpha1.ChoiceAbort)
 			task.Fails(agent.ReasonOutcomeUnknown)
 		})
 
 		It("is cleared up before a cancel undoes it", func() {
 			task.Edit("cancel: true")
 
-			lastWord := task.Asks(journal.OutcomeUnknown)
+			lastWord := asksAfter(task, question, journal.OutcomeUnknown)
 			Expect(lastWord.Choices).NotTo(ContainElement("Resend"))
 			result := &apiextensionsv1.JSON{Raw: []byte(`{"id":"` + books.Refunds()[0].ID + `"}`)}
 			task.Append(v1alpha1.Decision{ID: lastWord.ID, Choice: v1alpha1.ChoiceMarkDone, Result: result})

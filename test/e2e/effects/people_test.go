@@ -48,9 +48,7 @@ var _ = Describe("Questions to people", func() {
 
 		task.Decide(first, v1alpha1.ChoiceApprove)
 
-		task.Until(func(s v1alpha1.AgentTaskStatus) bool {
-			return len(s.Escalations) == 1 && s.Escalations[0].ID != first.ID
-		})
+		asksAfter(task, first, journal.Approval)
 		Expect(sends()).To(HaveLen(1))
 	})
 

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/test/harness"
 	"holdfast.dev/holdfast/test/sim/llm"
 	"holdfast.dev/holdfast/test/sim/mishap"
@@ -71,6 +72,15 @@ func pendsOn(task harness.Task, cause string) {
 	task.Until(func(status v1alpha1.AgentTaskStatus) bool {
 		return status.Phase == v1alpha1.PhasePending && strings.Contains(status.Message, cause)
 	})
+}
+
+// asksAfter waits for the one question that takes the place of an earlier one.
+func asksAfter(task harness.Task, earlier v1alpha1.Escalation, reason journal.Reason) v1alpha1.Escalation {
+	GinkgoHelper()
+	return task.Until(func(status v1alpha1.AgentTaskStatus) bool {
+		open := status.Escalations
+		return status.Phase == v1alpha1.PhaseNeedsDecision && len(open) == 1 && open[0].ID != earlier.ID && open[0].Reason == string(reason)
+	}).Escalations[0]
 }
 
 // told is the newest result that the model was given.
