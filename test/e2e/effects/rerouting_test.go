@@ -14,7 +14,10 @@ import (
 )
 
 var _ = Describe("A write with a tool link", func() {
-	const backup = `tool: {toolRef: {name: backup}}`
+	// Each spec applies its chain once: a task waits for a chain that is missing, but not for an edit of one.
+	link := func(more string) {
+		w.Put("FallbackChain", "refunds", `links: [{tool: {toolRef: {name: backup}}, %s}]`, more)
+	}
 	first := func(url, more string) {
 		w.Put("Provider", "first", `protocol: HTTP, url: %q, %s`, url, more)
 		w.Put("Tool", "refund", `providerRef: {name: first}, http: {method: POST}, fallbackChainRef: {name: refunds}, `+harness.ByOrder)
@@ -31,11 +34,10 @@ var _ = Describe("A write with a tool link", func() {
 	}
 	BeforeEach(func() {
 		w.Put("Tool", "backup", `providerRef: {name: payments}, http: {method: POST, path: /refunds}`)
-		w.Put("FallbackChain", "refunds", `links: [{%s}]`, backup)
 	})
 
 	It("takes a link for the fault that opened a breaker, without an attempt of its own", func() {
-		w.Put("FallbackChain", "refunds", `links: [{%s, faults: [ConnectionFailed]}]`, backup)
+		link(`faults: [ConnectionFailed]`)
 		first(nobody(), `retryPolicyRef: {name: quick}, breaker: {failures: 1}`)
 
 		w.Run("opener", refunds).Succeeds()
@@ -45,6 +47,7 @@ var _ = Describe("A write with a tool link", func() {
 	})
 
 	It("does not wait for longer than fallbackAfter", func() {
+		link("")
 		w.Put("RetryPolicy", "patient", `maxElapsed: 1h`)
 		first(busyFor("600"), `retryPolicyRef: {name: patient}`)
 
@@ -52,6 +55,7 @@ var _ = Describe("A write with a tool link", func() {
 	})
 
 	It("does not wait for a drained Provider", func() {
+		link("")
 		first(nobody(), `retryPolicyRef: {name: quick}`)
 		Eventually(func() error { return w.Get("first", &v1alpha1.ProviderHealth{}) }).Should(Succeed())
 		w.Put("ProviderHealth", "first", `override: {mode: Drain}`)
@@ -66,6 +70,7 @@ var _ = Describe("A write with a tool link", func() {
 	})
 
 	It("fails the task if a rule says Fail", func() {
+		link("")
 		w.Put("RetryPolicy", "strict", `rules: [{faults: [ConnectionFailed], action: Fail}]`)
 		first(nobody(), `retryPolicyRef: {name: strict}`)
 
@@ -77,7 +82,7 @@ var _ = Describe("A write with a tool link", func() {
 	It("follows the link's own policy", func() {
 		books.Mishaps.Add(mishap.Rule{Operation: payments.CreateRefund, Before: mishap.Fail(http.StatusTooManyRequests)})
 		w.Put("RetryPolicy", "strict", `rules: [{faults: [RateLimited], action: Fail}]`)
-		w.Put("FallbackChain", "refunds", `links: [{%s, retryPolicyRef: {name: strict}}]`, backup)
+		link(`retryPolicyRef: {name: strict}`)
 		first(nobody(), `retryPolicyRef: {name: quick}`)
 
 		w.Run("task", refunds).Fails("RateLimited")
