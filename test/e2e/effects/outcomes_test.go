@@ -3,7 +3,6 @@ package effects_test
 import (
 	"io"
 	"net/http"
-	"net/http/httptest"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -178,9 +177,7 @@ var _ = Describe("A write's fallback", func() {
 	})
 
 	It("serves when the tool provably did nothing", func() {
-		down := httptest.NewServer(nil)
-		down.Close()
-		w.Put("Provider", "down", `protocol: HTTP, url: %q, retryPolicyRef: {name: quick}`, down.URL)
+		w.Put("Provider", "down", `protocol: HTTP, url: %q, retryPolicyRef: {name: quick}`, nobody())
 		w.Put("Tool", "refund", `providerRef: {name: down}, http: {method: POST, path: /refunds}, fallbackChainRef: {name: refunds}, `+harness.ByOrder)
 
 		Expect(w.Run("task", refunds).Succeeds().Degraded).To(BeTrue())

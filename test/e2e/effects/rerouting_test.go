@@ -2,7 +2,6 @@ package effects_test
 
 import (
 	"net/http"
-	"net/http/httptest"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -21,11 +20,6 @@ var _ = Describe("A write with a tool link", func() {
 	first := func(url, more string) {
 		w.Put("Provider", "first", `protocol: HTTP, url: %q, %s`, url, more)
 		w.Put("Tool", "refund", `providerRef: {name: first}, http: {method: POST}, fallbackChainRef: {name: refunds}, `+harness.ByOrder)
-	}
-	nobody := func() string {
-		down := httptest.NewServer(nil)
-		down.Close()
-		return down.URL
 	}
 	busyFor := func(seconds string) string {
 		return w.Serve(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) {

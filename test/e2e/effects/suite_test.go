@@ -1,6 +1,7 @@
 package effects_test
 
 import (
+	"net"
 	"strings"
 	"testing"
 
@@ -81,6 +82,17 @@ func asksAfter(task harness.Task, earlier v1alpha1.Escalation, reason journal.Re
 		open := status.Escalations
 		return status.Phase == v1alpha1.PhaseNeedsDecision && len(open) == 1 && open[0].ID != earlier.ID && open[0].Reason == string(reason)
 	}).Escalations[0]
+}
+
+// nobody is a URL that refuses connections. Its port is the near end of a connection, so no other server can take it.
+func nobody() string {
+	GinkgoHelper()
+	far := harness.Must(net.Listen("tcp", "127.0.0.1:0"))
+	DeferCleanup(far.Close)
+	dialer := net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}}
+	near := harness.Must(dialer.Dial("tcp", far.Addr().String()))
+	DeferCleanup(near.Close)
+	return "http://" + near.LocalAddr().String()
 }
 
 // told is the newest result that the model was given.
