@@ -90,12 +90,12 @@ var _ = Describe("A business key", func() {
 
 	DescribeTable("asks a person when its holder", func(ctx context.Context, deleted bool, says string) {
 		books.Mishaps.Add(loseReply)
-		refundTool(`idempotency: {key: args.order}`)
+		// A waiter lets the holder's timeout pass before it asks.
+		w.Put("RetryPolicy", "brief", `timeout: 10s`)
+		refundTool(`idempotency: {key: args.order}, retryPolicyRef: {name: brief}`)
 		holder := w.Run("holder", refunds)
 		open := holder.Asks(journal.OutcomeUnknown)
-		// A waiter lets the timeout pass before it asks.
-		w.Put("RetryPolicy", "brief", `timeout: 200ms`)
-		waiter := w.Run("waiter", refunds+`, retryPolicyRef: {name: brief}`)
+		waiter := w.Run("waiter", refunds)
 
 		if deleted {
 			Expect(w.Client.Delete(ctx, holder.Object())).To(Succeed())
