@@ -51,10 +51,10 @@ var _ = Describe("A breaker", func() {
 	})
 
 	It("opens at once on a spent quota, and probes after its cooldown", func() {
-		w.Model("llm", llm.Sequence(llm.Fail(llm.QuotaExhausted), llm.Say("Done.")), `breaker: {cooldown: 1s, successes: 1}`)
-		task := w.Run("task", ask("llm"))
-		task.Succeeds()
-		Expect(gaps(task)).To(ConsistOf(BeNumerically(">=", 900*time.Millisecond)))
+		answer, gaps := timed(llm.Sequence(llm.Fail(llm.QuotaExhausted), llm.Say("Done.")))
+		w.Model("llm", answer, `breaker: {cooldown: 1s, successes: 1}`)
+		w.Run("task", ask("llm")).Succeeds()
+		Expect(gaps()).To(ConsistOf(BeNumerically(">=", time.Second)))
 		Eventually(health("llm.sim")).Should(And(inState(v1alpha1.BreakerClosed), HaveField("Transitions", BeEquivalentTo(3))))
 	})
 

@@ -22,7 +22,8 @@ import (
 
 var _ = Describe("Retries", func() {
 	It("wait as long as the provider asks, and hold its other callers too", func() {
-		w.Model("brief", llm.Sequence(throttle(time.Second), llm.Say("Done.")), policy("quick", quick))
+		answer, gaps := timed(llm.Sequence(throttle(time.Second), llm.Say("Done.")))
+		w.Model("brief", answer, policy("quick", quick))
 		brief := w.Run("brief", ask("brief"))
 
 		long := w.Model("long", llm.Sequence(throttle(2*time.Minute), llm.Say("Done.")))
@@ -38,7 +39,7 @@ var _ = Describe("Retries", func() {
 		By("an edit of the Provider ends the wait")
 		edit("long", &v1alpha1.Provider{}, `headers: {X-Project: another}`)
 		allSucceed(first, second, brief)
-		Expect(gaps(brief)).To(ConsistOf(BeNumerically(">=", 900*time.Millisecond)))
+		Expect(gaps()).To(ConsistOf(BeNumerically(">=", time.Second)))
 	})
 
 	It("follow the nearest policy: link, Tool, task, Provider", func() {

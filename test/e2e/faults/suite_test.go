@@ -3,6 +3,8 @@ package faults_test
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -148,21 +150,28 @@ func lastRequest(provider *llm.Provider) *llm.Request {
 	return requests[len(requests)-1]
 }
 
-// gaps is the time between one failed attempt of a task and whatever its next attempt brought.
-func gaps(task harness.Task) []time.Duration {
-	GinkgoHelper()
-	var between []time.Duration
-	var failedAt time.Time
-	for _, entry := range task.Journal() {
-		switch entry.Fact.(type) {
-		case *journal.Faulted, *journal.Replied:
-			if !failedAt.IsZero() {
-				between = append(between, entry.At.Sub(failedAt))
-			}
-			failedAt = entry.At
-		}
+// timed notes the time between one request and the next. The journal would not do: an entry is stamped only after the
+// wait that follows it has begun.
+func timed(answer llm.Func) (_ llm.Func, gaps func() []time.Duration) {
+	var (
+		mu      sync.Mutex
+		last    time.Time
+		between []time.Duration
+	)
+	gaps = func() []time.Duration {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(between)
 	}
-	return between
+	return func(r *llm.Request) llm.Answer {
+		mu.Lock()
+		defer mu.Unlock()
+		if !last.IsZero() {
+			between = append(between, time.Since(last))
+		}
+		last = time.Now()
+		return answer(r)
+	}, gaps
 }
 
 func receipts() []v1alpha1.Receipt {
