@@ -41,7 +41,7 @@ var _ = Describe("A Provider's limits", func() {
 			}
 			return reasons
 		}).Should(ConsistOf("", "", "Queued", "Queued", "Queued"))
-		Expect(held.Load()).To(BeEquivalentTo(2))
+		Eventually(held.Load).Should(BeEquivalentTo(2))
 		for name, provider := range metered {
 			Expect(provider.Count()).To(Equal(1))
 			Expect(w.Task(name).Status().WaitingUntil.Time).To(BeTemporally(">", time.Now()))
