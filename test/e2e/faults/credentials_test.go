@@ -165,6 +165,10 @@ var _ = Describe("Credentials", func() {
 		Expect(parks(second, resilience.ReasonBreakerOpen).LastFault.Message).To(ContainSubstring("invalid_client"))
 		Expect(byKey.Count()).To(Equal(1), "a refused key is not sent again")
 
+		for _, name := range []string{"by-key", "by-token"} {
+			// A Secret counts as changed only against a revision that the operator has noted.
+			Eventually(ready(name, &v1alpha1.Provider{})).Should(HaveField("Status", metav1.ConditionTrue))
+		}
 		w.Secret("key", "the-new-key")
 		w.Secret("client", "the-new-secret")
 		allSucceed(first, second)
