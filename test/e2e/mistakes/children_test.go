@@ -49,6 +49,13 @@ var _ = withOperator("A child", func() {
 		Eventually(worker.Count).Should(Equal(2))
 		return parent, childOf(parent)
 	}
+	// parks waits until a task has been released. Its reason can be saved a write earlier.
+	parks := func(task harness.Task, reason string) v1alpha1.AgentTaskStatus {
+		GinkgoHelper()
+		return task.Until(func(status v1alpha1.AgentTaskStatus) bool {
+			return status.Reason == reason && status.Checkpoint.Owner == ""
+		})
+	}
 	undone := HaveExactElements(HaveField("Reversed", true))
 
 	It("gets a brief and what is left of the limits, and returns validated output", func() {
@@ -192,7 +199,7 @@ var _ = withOperator("A child", func() {
 	It("that is abandoned still passes up its writes and its usage", func(ctx context.Context) {
 		parent, child := stuck(ask + useClerk)
 		child.Edit(`suspend: true`)
-		child.Reaches(v1alpha1.PhaseSuspended)
+		parks(child, "Suspended")
 
 		abandoned := child.Object()
 		status.Set(&abandoned.Status, status.Stage{Phase: v1alpha1.PhaseFailed, Reason: agent.ReasonCrashLoop}, abandoned.Generation, time.Now())
@@ -211,7 +218,7 @@ var _ = withOperator("A child", func() {
 		worker.SetAnswer(llm.Script(unkeyed))
 		parent := w.Run("parent", ask+`, tools: [{agentRef: {name: careless}}, {toolRef: {name: unkeyed}}]`)
 		child := childOf(parent)
-		waitsFor(child, "Settling")
+		parks(child, "Settling")
 
 		abandoned := child.Object()
 		status.Set(&abandoned.Status, status.Stage{Phase: v1alpha1.PhaseFailed, Reason: agent.ReasonCrashLoop}, abandoned.Generation, time.Now())
@@ -310,9 +317,8 @@ var _ = withOperator("A child", func() {
 
 		release()
 
-		Expect(waitsFor(parent, runner.ReasonStorageRefused)).To(And(
-			HaveField("Phase", v1alpha1.PhasePending), HaveField("Message", ContainSubstring("exceeded quota")),
-			HaveField("Checkpoint.Owner", BeEmpty())))
+		Expect(parks(parent, runner.ReasonStorageRefused)).To(And(
+			HaveField("Phase", v1alpha1.PhasePending), HaveField("Message", ContainSubstring("exceeded quota"))))
 		Expect(w.Client.Delete(ctx, quota)).To(Succeed())
 		Eventually(probe).Should(Succeed())
 		parent.Edit(`limits: {steps: 50}`) // Any edit cuts the pause short.
