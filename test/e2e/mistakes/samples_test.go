@@ -283,9 +283,14 @@ var _ = withOperator("The sample", func() {
 			}
 			first := vendor("openai", llm.Always(llm.Fail(llm.Hang)))
 
-			start(first, vendor("anthropic", llm.Script(append(steps, llm.Say(diagnosis))...)), "timeout: 20s", "timeout: 300ms").Succeeds()
+			task := start(first, vendor("anthropic", llm.Script(append(steps, llm.Say(diagnosis))...)), "timeout: 20s", "timeout: 300ms")
 
-			Expect(first.Count()).To(BeEquivalentTo(5), "five timeouts open its breaker")
+			task.Succeeds()
+			// An attempt can time out before its request arrives, so the server may count fewer.
+			var faults []*journal.Faulted
+			Expect(harness.Facts[*journal.Faulted](task)).To(ContainElement(HaveField("Provider()", "incident-openai"), &faults))
+			Expect(faults).To(And(HaveLen(5), HaveEach(HaveField("Fault.Class", BeEquivalentTo("Timeout")))), "five timeouts open its breaker")
+			Expect(first.Count()).To(BeNumerically("<=", 5))
 		})
 
 		It("fails at its deadline if no model answers", func() {
