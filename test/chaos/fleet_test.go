@@ -7,7 +7,6 @@ import (
 	"io"
 	"log"
 	"math/rand/v2"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -72,9 +71,8 @@ func startFleet(cluster *harness.Cluster) *fleet {
 }
 
 func (f *fleet) start(i int, flags ...string) {
-	listener := harness.Must(net.Listen("tcp", "127.0.0.1:0"))
-	Expect(listener.Close()).To(Succeed())
-	address := listener.Addr().String()
+	harness.Build("holdfast-operator") // It may take longer than the port is kept.
+	address := harness.FreeAddress()
 	f.replicas[i] = replica{pprof: address, Process: f.cluster.Launch([]string{"KUBECONFIG=" + f.kubeconfig}, append(flags,
 		"--allow-loopback", "--health-probe-bind-address=0", "--lease-duration="+lease.String(), "--pprof-bind-address="+address))}
 }

@@ -88,10 +88,14 @@ func (p Process) Stop() {
 	Expect(p.Terminate().Wait(Patience)).To(gexec.Exit(0))
 }
 
-// FreeAddress is a port on loopback for a program to listen on. Start that soon, before another takes it.
+// FreeAddress is a port on loopback for a program to listen on. It is left in TIME_WAIT, so for a minute Linux gives
+// it to nobody who asks for any free port.
 func FreeAddress() string {
 	GinkgoHelper()
 	listener := Must(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
+	caller := Must(net.Dial("tcp", listener.Addr().String()))
+	defer caller.Close()
+	Expect(Must(listener.Accept()).Close()).To(Succeed()) // The side that closes first is the one that waits.
 	return listener.Addr().String()
 }

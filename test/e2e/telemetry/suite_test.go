@@ -28,7 +28,10 @@ func TestTelemetry(t *testing.T) {
 
 var cluster *harness.Cluster
 
-var _ = BeforeSuite(func() { cluster = harness.Start() })
+var _ = BeforeSuite(func() {
+	cluster = harness.Start()
+	harness.Build("holdfast-operator") // It may take longer than a spec's ports are kept.
+})
 
 const (
 	ask      = `prompt: Refund order A-1., model: {providerRef: {name: llm}, name: sim}`
@@ -44,7 +47,6 @@ type operator struct {
 
 func start(environment []string, flags ...string) operator {
 	GinkgoHelper()
-	harness.Build("holdfast-operator") // Before a port is chosen, since it takes long enough for another to take that.
 	address := harness.FreeAddress()
 	process := cluster.StartProcessWith(environment, append(flags, "--metrics-secure=false", "--metrics-bind-address="+address)...)
 	DeferCleanup(func() {

@@ -4,7 +4,6 @@ package deployed
 import (
 	"context"
 	"fmt"
-	"net"
 	"path/filepath"
 	"strings"
 
@@ -113,19 +112,14 @@ func (i *Install) Start(extraArgs ...string) Pod {
 		env = append(env, variable.Name+"="+variable.Value)
 		replacements = append(replacements, "$("+variable.Name+")", variable.Value)
 	}
-	var reserved []net.Listener
+	harness.Build("holdfast-operator") // It may take longer than the ports are kept.
 	for _, port := range container.Ports {
-		listener := harness.Must(net.Listen("tcp", "127.0.0.1:0"))
-		reserved, pod.Addresses[port.Name] = append(reserved, listener), listener.Addr().String()
+		pod.Addresses[port.Name] = harness.FreeAddress()
 		replacements = append(replacements, fmt.Sprintf("=:%d", port.ContainerPort), "="+pod.Addresses[port.Name])
 	}
 	args := append([]string{"--allow-loopback"}, extraArgs...)
 	for _, arg := range container.Args {
 		args = append(args, strings.NewReplacer(replacements...).Replace(arg))
-	}
-	harness.Build("holdfast-operator") // While the ports are still ours.
-	for _, listener := range reserved {
-		Expect(listener.Close()).To(Succeed())
 	}
 	pod.Process = i.Launch(env, args)
 	return pod
