@@ -12,7 +12,9 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -103,6 +105,25 @@ func (w *World) Model(name string, answer llm.Func, more ...string) *llm.Provide
 	w.Provide(name, v1alpha1.ProtocolOpenAI, provider, more...)
 	DeferCleanup(func() { Expect(provider.Rejections()).To(BeEmpty()) })
 	return provider
+}
+
+// AwaitConfig waits until the operator has seen the namespace's configuration. Each kind has a watch of its own, so a
+// task that is made sooner may be Pending at first, which costs it a claim and an Event.
+func (w *World) AwaitConfig() {
+	GinkgoHelper()
+	for _, list := range []client.ObjectList{
+		&v1alpha1.AgentList{}, &v1alpha1.FallbackChainList{}, &v1alpha1.ProviderList{}, &v1alpha1.RetryPolicyList{}, &v1alpha1.ToolList{},
+	} {
+		Eventually(func() error {
+			Expect(w.Client.List(context.Background(), list, client.InNamespace(w.Namespace))).To(Succeed())
+			return meta.EachListItem(list, func(item runtime.Object) error {
+				if config, _ := item.(v1alpha1.Config); config.ConfigStatus().ObservedGeneration != config.GetGeneration() {
+					return fmt.Errorf("the operator has not seen %T %s", config, config.GetName())
+				}
+				return nil
+			})
+		}).Should(Succeed())
+	}
 }
 
 // Get reads an object of the namespace into the given one.

@@ -88,6 +88,7 @@ var _ = Describe("An operator without an exporter", Ordered, func() {
 		w.Model("llm", llm.Always(llm.Fail(llm.QuotaExhausted)), `breaker: {cooldown: 1h}`)
 		w.Model("spare", llm.Always(llm.Say("Done.")))
 		w.Put("FallbackChain", "models", `links: [{model: {providerRef: {name: spare}, name: sim}}]`)
+		w.AwaitConfig()
 
 		w.Run("task", ask+`, fallbackChainRef: {name: models}`).Succeeds()
 
@@ -97,12 +98,12 @@ var _ = Describe("An operator without an exporter", Ordered, func() {
 		Expect(o.metric("breaker_trips_total", ns)()).To(Equal(1.0))
 		Eventually(events).Should(ConsistOf("Warning Fallback", "Normal Succeeded"))
 
-		// This control plane has no garbage collector.
-		for _, kind := range []client.Object{&v1alpha1.Provider{}, &v1alpha1.ProviderHealth{}} {
-			Expect(w.Client.DeleteAllOf(context.Background(), kind, client.InNamespace(w.Namespace))).To(Succeed())
-		}
-		Eventually(func() string { return get("http://" + o.address + "/metrics") }).
-			ShouldNot(MatchRegexp(`holdfast_breaker_\w+\{namespace=%q`, w.Namespace))
+		Expect(w.Client.DeleteAllOf(context.Background(), &v1alpha1.Provider{}, client.InNamespace(w.Namespace))).To(Succeed())
+		Eventually(func() string {
+			// As the garbage collector would, also for one that comes back before the operator hears of its Provider's end.
+			Expect(w.Client.DeleteAllOf(context.Background(), &v1alpha1.ProviderHealth{}, client.InNamespace(w.Namespace))).To(Succeed())
+			return get("http://" + o.address + "/metrics")
+		}).ShouldNot(MatchRegexp(`holdfast_breaker_\w+\{namespace=%q`, w.Namespace))
 	})
 })
 
