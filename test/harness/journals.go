@@ -49,7 +49,7 @@ func (w *World) ParkWithSegments(name string) Task {
 		return status.Usage != nil && status.Usage.Steps == 3 && status.Checkpoint.Head != ""
 	})
 	task.Edit("suspend: true")
-	task.Reaches(v1alpha1.PhaseSuspended)
+	task.Parks(v1alpha1.PhaseSuspended)
 	close(release)
 	return task
 }

@@ -84,6 +84,14 @@ func (t Task) Reaches(phase v1alpha1.Phase) v1alpha1.AgentTaskStatus {
 	return t.Until(func(status v1alpha1.AgentTaskStatus) bool { return status.Phase == phase })
 }
 
+// Parks waits for a phase in which the task has no owner. A save in the background may show the phase sooner.
+func (t Task) Parks(phase v1alpha1.Phase) v1alpha1.AgentTaskStatus {
+	GinkgoHelper()
+	return t.Until(func(status v1alpha1.AgentTaskStatus) bool {
+		return status.Phase == phase && status.Checkpoint != nil && status.Checkpoint.Owner == ""
+	})
+}
+
 // Succeeds waits for success.
 func (t Task) Succeeds() v1alpha1.AgentTaskStatus {
 	GinkgoHelper()

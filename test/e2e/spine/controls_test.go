@@ -64,6 +64,8 @@ var _ = Describe("Limits, cancel and suspend", func() {
 		Eventually(gate.Arrived()).Should(BeClosed())
 
 		task.Edit(edit)
+		// Nothing shows that a task in mid-write has heard of an edit, but a later task comes by the same watch.
+		w.Run("later", ask+`, suspend: true`).Reaches(v1alpha1.PhaseSuspended)
 		Consistently(task.Status, "300ms").Should(HaveField("Phase", v1alpha1.PhaseRunning))
 		gate.Release()
 
@@ -79,7 +81,7 @@ var _ = Describe("Limits, cancel and suspend", func() {
 	It("holds a suspended task without an owner, and goes on when it is resumed", func() {
 		model := w.Model("llm", llm.Always(llm.Say("Done.")))
 		task := w.Run("task", ask+`, suspend: true`)
-		Expect(task.Reaches(v1alpha1.PhaseSuspended).Checkpoint.Owner).To(BeEmpty())
+		task.Parks(v1alpha1.PhaseSuspended)
 		Expect(model.Count()).To(BeZero())
 
 		task.Edit("suspend: false")

@@ -61,7 +61,7 @@ var _ = Describe("References", func() {
 
 		w.Put("Agent", "crowded", agent+"false")
 		pendingOn(task, name(len(tools)-1))
-		Expect(len(task.Status().Checkpoint.Wake.Objects)).To(BeNumerically("<", len(tools)))
+		Expect(len(task.Parks(v1alpha1.PhasePending).Checkpoint.Wake.Objects)).To(BeNumerically("<", len(tools)))
 		w.Put("Tool", name(len(tools)-1), harness.GetOrder)
 
 		task.Succeeds()
