@@ -22,21 +22,24 @@ import (
 
 var _ = Describe("Replicas", func() {
 	It("share tasks, and hand them over on SIGTERM without repeating a finished call", func() {
-		const tasks = 24
+		const batch = 24
 		leaving, w, release := cluster.StartProcess("--lease-duration=10s"), cluster.NewWorld(), make(chan struct{})
 		staying := cluster.StartProcess("--lease-duration=10s")
 		books := w.Payments(payments.Options{})
 		model := w.Model("llm", llm.Script(llm.Answer{Calls: []llm.Call{{Name: "refund", Arguments: `{"order":"A-1","cents":1}`}}, Hold: release}, llm.Say("Done.")))
 		w.Put("Tool", "refund", harness.Refund)
-		for i := range tasks {
-			w.Run(fmt.Sprint("task-", i), ask+refunds)
-		}
-		owners := map[string]int{}
-		for i := range tasks {
-			owners[w.Task(fmt.Sprint("task-", i)).Reaches(v1alpha1.PhaseRunning).Checkpoint.Owner]++
-		}
-		Expect(owners).To(HaveLen(2))
-		// Until each has heard of the other, both may begin a task. Only one gets its checkpoint in.
+		// Until each has heard of the other, both may begin a task. Only one gets its checkpoint in, maybe the same for a whole batch.
+		tasks, owners := 0, map[string]int{}
+		Eventually(func() map[string]int {
+			for i := range batch {
+				w.Run(fmt.Sprint("task-", tasks+i), ask+refunds)
+			}
+			for range batch {
+				owners[w.Task(fmt.Sprint("task-", tasks)).Reaches(v1alpha1.PhaseRunning).Checkpoint.Owner]++
+				tasks++
+			}
+			return owners
+		}).Should(HaveLen(2))
 		Eventually(model.Count).Should(BeNumerically(">=", tasks))
 
 		leaving.Terminate()
