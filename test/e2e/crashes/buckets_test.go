@@ -83,13 +83,14 @@ var _ = Describe("Journals in a bucket", func() {
 		w.Model("llm", llm.Always(llm.Say("Done.")))
 		// Even the first entry needs a segment.
 		task := w.Run("task", `prompt: %q, model: {providerRef: {name: llm}, name: sim}`, harness.Noise(1, 40_000))
-		Expect(task.Reaches(v1alpha1.PhaseWaiting).Reason).To(Equal(runner.ReasonStorageRefused))
+		refused := task.Reaches(v1alpha1.PhaseWaiting)
+		Expect(refused.Reason).To(Equal(runner.ReasonStorageRefused))
 
 		stop()
 		cluster.RunOperator(inBucket)
 
 		task.Until(func(status v1alpha1.AgentTaskStatus) bool {
-			return status.Checkpoint.Epoch == 2 && status.Checkpoint.Crashes == 0
+			return status.Checkpoint.Epoch == refused.Checkpoint.Epoch+1 && status.Checkpoint.Crashes == 0
 		})
 		Expect(os.Remove(obstacle)).To(Succeed())
 		task.Succeeds()

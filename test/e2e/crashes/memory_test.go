@@ -19,8 +19,8 @@ var _ = Describe("Journals that outgrow the operator's memory", func() {
 	It("send tasks back to the queue in good order, but none of a namespace that holds little", func() {
 		cluster.RunOperator(func(o *operator.Options) { o.MaxRunningMiB = 1 })
 		var enough atomic.Bool
-		// Each task reads one page, and then polls until it is told to stop.
-		start := func(w *harness.World, count, pageBytes int) (tasks []harness.Task) {
+		// Each task reads one page once it is served, and then polls until it is told to stop.
+		start := func(w *harness.World, count, pageBytes int) (tasks []harness.Task, serve func()) {
 			var polls atomic.Int64
 			all := make(chan struct{})
 			w.Provide("library", v1alpha1.ProtocolHTTP, http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
@@ -40,21 +40,24 @@ var _ = Describe("Journals that outgrow the operator's memory", func() {
 				}
 				return llm.Use("read", `{}`)
 			})
+			w.AwaitConfig()
 			for i := range count {
 				tasks = append(tasks, w.Run(fmt.Sprint("task-", i), ask+`, tools: [{toolRef: {name: read}}], limits: {steps: 100000},
 					context: {maxToolResultBytes: 1024}`))
 				Eventually(model.Count).Should(Equal(i + 1))
 			}
-			close(all)
-			return tasks
+			return tasks, func() { close(all) }
 		}
-		small, large := start(cluster.NewWorld(), 2, 10), start(cluster.NewWorld(), 3, 700_000)
+		small, serveSmall := start(cluster.NewWorld(), 2, 10)
+		large, serveLarge := start(cluster.NewWorld(), 3, 700_000)
+		serveLarge()
 
 		Eventually(large).Should(ContainElement(Satisfy(func(task harness.Task) bool {
 			stored := task.Status().Checkpoint
 			return stored != nil && stored.Owner == ""
 		})))
 		enough.Store(true)
+		serveSmall() // Had they polled all this time, they might no longer hold little.
 
 		for _, task := range large {
 			task.Succeeds()
