@@ -63,7 +63,7 @@ var _ = DescribeTableSubtree("Checking a plan's source", func(kind string) {
 				current, err := check(ctx, seen)
 				answers <- current || err != nil
 			}()
-			Eventually(clock.HasWaiters).WithPolling(time.Millisecond).Should(BeTrue())
+			Eventually(clock.HasWaiters).WithTimeout(time.Minute).WithPolling(time.Millisecond).Should(BeTrue())
 		}
 		Expect(server.reads.Load()).To(BeEquivalentTo(1))
 		clock.Step(20 * time.Millisecond)

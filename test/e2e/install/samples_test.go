@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
@@ -30,6 +31,16 @@ func documents(path string) (objects []gjson.Result) {
 		objects = append(objects, gjson.ParseBytes(harness.Must(yaml.YAMLToJSONStrict([]byte(document)))))
 	}
 	return objects
+}
+
+// starter returns the environment of a ServiceAccount's pod, once its new right to create tasks holds.
+func starter(w *harness.World, name string) []string {
+	GinkgoHelper()
+	account := deployed.Account{Cluster: cluster, Namespace: w.Namespace, Name: name}
+	Eventually(account.Can).WithArguments(authorizationv1.ResourceAttributes{
+		Namespace: w.Namespace, Verb: "create", Group: v1alpha1.GroupVersion.Group, Resource: "agenttasks",
+	}).Should(BeTrue())
+	return account.Env()
 }
 
 var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
@@ -85,7 +96,7 @@ var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
 		deployed.ExpectAdmitted(cluster, w.Namespace, template)
 		container := template.Spec.Containers[0]
 		Expect(container.Env[0].ValueFrom.FieldRef.FieldPath).To(ContainSubstring(batchv1.JobNameLabel))
-		env := deployed.Account{Cluster: cluster, Namespace: w.Namespace, Name: template.Spec.ServiceAccountName}.Env()
+		env := starter(w, template.Spec.ServiceAccountName)
 		pod := func(job string) *exec.Cmd {
 			command := exec.CommandContext(ctx, container.Command[0], container.Command[1:]...)
 			command.Env = append([]string{container.Env[0].Name + "=" + job, "PATH=" + filepath.Dir(cluster.KubectlPath)}, env...)
@@ -110,7 +121,7 @@ var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
 		}
 		workflow := objects[len(objects)-1].Get("spec")
 		step := workflow.Get(`templates.#(name=="` + workflow.Get("entrypoint").Str + `")`)
-		env := deployed.Account{Cluster: cluster, Namespace: w.Namespace, Name: workflow.Get("serviceAccountName").Str}.Env()
+		env := starter(w, workflow.Get("serviceAccountName").Str)
 		const prompt = "Report on \"this\".\ncancel: true"
 		run := func(uid string) harness.Task {
 			command := exec.CommandContext(ctx, cluster.KubectlPath, step.Get("resource.action").Str, "--filename", "-")
