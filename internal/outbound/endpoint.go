@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,7 +28,9 @@ type Endpoint struct {
 	clock   clock.PassiveClock
 	network *network
 
-	current  atomic.Pointer[snapshot]
+	current atomic.Pointer[snapshot]
+	// era counts the calls of Expire.
+	era      atomic.Int64
 	redactor *redactor
 	flights  singleflight.Group
 
@@ -43,6 +44,7 @@ type snapshot struct {
 	credentials credentials
 	access      *Access
 	freshUntil  time.Time
+	era         int64
 	// changedAt is when the credentials replaced others; nil for the first.
 	changedAt *time.Time
 }
@@ -89,11 +91,14 @@ func (e *Endpoint) Destination(ctx context.Context) (string, error) {
 }
 
 func (e *Endpoint) fresh() *Access {
-	if s := e.current.Load(); s != nil && e.clock.Now().Before(s.freshUntil) {
+	if s := e.current.Load(); s != nil && s.era == e.era.Load() && e.clock.Now().Before(s.freshUntil) {
 		return s.access
 	}
 	return nil
 }
+
+// Expire has every later call take its credentials from the Secrets as they have last been read.
+func (e *Endpoint) Expire() { e.era.Add(1) }
 
 // Reload is for a caller whose credentials were refused in a call that began at since. It reads the Secrets afresh and
 // replaces an OAuth token, unless another caller has done so, and reports whether there are other credentials to try.
@@ -130,7 +135,7 @@ func (e *Endpoint) Close() {
 // share runs one load for all who ask at once. It outlives a caller who gives up, since others wait for it.
 // refusedAt, if set, is the start of a call whose credentials were refused.
 func (e *Endpoint) share(ctx context.Context, refusedAt *time.Time) (*Access, error) {
-	flight := e.flights.DoChan(strconv.FormatBool(refusedAt != nil), func() (any, error) {
+	flight := e.flights.DoChan(fmt.Sprint(refusedAt != nil, e.era.Load()), func() (any, error) {
 		// Not derived from ctx, whose Delivery belongs to the caller's own request.
 		detached, cancel := context.WithTimeout(context.Background(), loadTimeout)
 		defer cancel()
@@ -163,7 +168,7 @@ func (e *Endpoint) load(ctx context.Context, refused bool) (*Access, error) {
 		maxAge = 0
 	}
 	// If the load fails, what is left is stale, and is kept only to compare with.
-	next.freshUntil = time.Time{}
+	next.freshUntil, next.era = time.Time{}, e.era.Load()
 	defer func() { e.current.Store(&next) }()
 
 	freshUntil := e.clock.Now().Add(secretAge)

@@ -80,6 +80,7 @@ func (u *Upstream) Revision(ctx context.Context) string {
 	for _, name := range u.connection.secretNames() {
 		parts = append(parts, u.registry.Secrets.Version(ctx, u.key.Namespace, name, freshSecret))
 	}
+	u.endpoint.Expire() // A new revision lets the breakers probe, and a probe with the old key would open them again.
 	if u.mcp != nil {
 		parts = append(parts, u.discovery.version())
 	}

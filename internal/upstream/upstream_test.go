@@ -3,16 +3,21 @@ package upstream_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/clock"
+	clocktesting "k8s.io/utils/clock/testing"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/fault"
 	"holdfast.dev/holdfast/internal/model"
 	"holdfast.dev/holdfast/internal/outbound"
+	"holdfast.dev/holdfast/internal/secret"
 	"holdfast.dev/holdfast/internal/tool"
 	"holdfast.dev/holdfast/internal/upstream"
 	"holdfast.dev/holdfast/test/sim/llm"
@@ -54,6 +59,31 @@ var _ = Describe("A Provider's clients", func() {
 		}), "?key=sk-hush-0123456789")
 
 		Expect(fault.From(registry.Of(provider).Probe(ctx, "/health"))).To(And(HaveField("Message", "[redacted]"), HaveField("RequestID", "[redacted]")))
+	})
+
+	It("send a rotated key as soon as their revision shows it", func(ctx SpecContext) {
+		sent := make(chan string, 2)
+		provider := provide(v1alpha1.ProtocolHTTP, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			sent <- r.Header.Get("Authorization")
+		}), "")
+		provider.Spec.Auth = &v1alpha1.Auth{SecretKeyRef: &v1alpha1.KeyRef{Name: "key", Key: "key"}}
+		key := &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "one", Name: "key", Labels: map[string]string{v1alpha1.CredentialsLabel: "true"}},
+			Data:       map[string][]byte{"key": []byte("the-old-key")},
+		}
+		secrets, now := fake.NewClientBuilder().WithObjects(key).Build(), clocktesting.NewFakeClock(time.Now())
+		registry.Secrets, registry.Clock = secret.NewStore(secrets, now), now
+		clients := registry.Of(provider)
+		before := clients.Revision(ctx)
+		Expect(clients.Probe(ctx, "/")).To(Succeed())
+		key.Data["key"] = []byte("the-new-key")
+		Expect(secrets.Update(ctx, key)).To(Succeed())
+		now.Step(time.Second)
+
+		Expect(clients.Revision(ctx)).NotTo(Equal(before))
+
+		Expect(clients.Probe(ctx, "/")).To(Succeed())
+		Expect([]string{<-sent, <-sent}).To(HaveExactElements("Bearer the-old-key", "Bearer the-new-key"))
 	})
 
 	It("keep an escaped slash in an address that has something unescaped too", func(ctx SpecContext) {

@@ -22,6 +22,7 @@ var _ = withOperator("A late watch of Tools", func() {
 		DeferCleanup(server.Close)
 		w.Provide("git", v1alpha1.ProtocolMCP, server)
 		model := w.Model("llm", llm.Always(llm.Say("Done.")))
+		w.Run("before", ask).Succeeds()
 		catchUp := toolEvents.hold()
 		w.Put("Tool", "guarded", `providerRef: {name: git}, mcp: {name: open}, approval: Always`)
 
