@@ -35,31 +35,31 @@ var _ = withOperator("A late watch of Tools", func() {
 	})
 
 	It("does not leave a Tool with the status of a fault that has passed", func(ctx context.Context) {
-		ready := func(object v1alpha1.Config, name string, want metav1.ConditionStatus) {
-			GinkgoHelper()
-			Eventually(func() ([]metav1.Condition, error) {
+		conditions := func(object v1alpha1.Config, name string) func() ([]metav1.Condition, error) {
+			return func() ([]metav1.Condition, error) {
 				err := w.Get(name, object)
 				return object.ConfigStatus().Conditions, err
-			}).Should(ContainElement(And(HaveField("Type", v1alpha1.ConditionReady), HaveField("Status", want))))
+			}
 		}
+		tool, ready := conditions(&v1alpha1.Tool{}, "page"), ContainElement(HaveField("Status", metav1.ConditionTrue))
+		provide := func() {
+			w.Put("Provider", "library", `protocol: HTTP, url: "http://127.0.0.1"`)
+			Eventually(conditions(&v1alpha1.Provider{}, "library")).Should(ready)
+		}
+		provide()
 		w.Put("Tool", "page", `providerRef: {name: library}, http: {method: GET, path: /}`)
-		// The witness is looked at whenever the Tool is, and its own watch is on time.
-		w.Put("Agent", "witness", `tools: [{toolRef: {name: page}}]`)
-		ready(&v1alpha1.Tool{}, "page", metav1.ConditionFalse)
-		const provider = `protocol: HTTP, url: "http://library.invalid"`
-		w.Put("Provider", "library", provider)
-		ready(&v1alpha1.Tool{}, "page", metav1.ConditionTrue)
-		ready(&v1alpha1.Agent{}, "witness", metav1.ConditionTrue)
+		Eventually(tool).Should(ready)
+		w.Put("Tool", "after", `providerRef: {name: library}, http: {method: GET, path: /}`)
+		w.AwaitConfig() // The watch has passed the first Tool's status.
 		catchUp := toolEvents.hold()
 
 		Expect(w.Client.Delete(ctx, &v1alpha1.Provider{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "library"}})).To(Succeed())
-		ready(&v1alpha1.Tool{}, "page", metav1.ConditionFalse)
-		ready(&v1alpha1.Agent{}, "witness", metav1.ConditionFalse)
-		w.Put("Provider", "library", provider)
-		ready(&v1alpha1.Agent{}, "witness", metav1.ConditionTrue)
+		Eventually(tool).ShouldNot(ready)
+		provide()
+		Consistently(tool, "1s").ShouldNot(ready)
 		catchUp()
 
-		ready(&v1alpha1.Tool{}, "page", metav1.ConditionTrue)
+		Eventually(tool).Should(ready)
 	})
 })
 
