@@ -3,12 +3,11 @@ package agent
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
-	"holdfast.dev/holdfast/internal/effect"
 	"holdfast.dev/holdfast/internal/fault"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/plan"
@@ -96,18 +95,18 @@ func (s situation) startChild(p pending) Action {
 }
 
 // Rejoin takes in a finished child. With heir, undoing its writes is now the parent's duty.
-func (d Delegate) Rejoin(child *State, runID string, heir bool) []journal.Fact {
-	facts := child.Ledger.Bequeath(effect.Will{
-		From: child.asMaker(d.Child, runID), KeptSteps: math.MaxInt, Step: new(len(d.s.turns)), Heir: heir,
-		// What a failed child has not undone, a person told it to leave, or was not safe to undo.
-		Leave: child.Finished.Phase != v1alpha1.PhaseSucceeded,
-	})
+func (d Delegate) Rejoin(child Past, heir bool) []journal.Fact {
+	will := child.will(heir)
+	// What a failed child has not undone, a person told it to leave, or was not safe to undo.
+	will.Step, will.Leave = new(len(d.s.turns)), child.Finished.Phase != v1alpha1.PhaseSucceeded
+	facts := child.Ledger.Bequeath(will)
 	lost, writes := child.lostWrites || child.OutcomeOpen(), child.listWrites()
 	if lost {
 		writes = strings.TrimSpace(unrecorded + " " + writes)
 	}
 	facts = append(facts, d.rejoined(&journal.Rejoined{
-		Usage: child.Usage, Steps: child.Steps, Retries: child.Retries, Active: child.Active, Marks: child.Marks, Lost: lost,
+		Usage: child.Usage, Steps: child.Steps, Retries: child.Retries, Active: child.Active, Marks: child.Marks,
+		Lost: lost, LandsWithin: child.Ledger.LostLandsWithin(),
 	}, writes)...)
 	if d.Link != "" {
 		writes = "" // The model has just been told.
@@ -145,9 +144,9 @@ func (d Delegate) Unborn(why string) []journal.Fact {
 	return []journal.Fact{&journal.Rejoined{Child: d.Child}, d.failure("was not started: " + why)}
 }
 
-// Lost closes a delegation whose child cannot say what it did. It counts as a write that failed.
-func (d Delegate) Lost(why string) []journal.Fact {
-	return append(d.rejoined(&journal.Rejoined{Lost: true}, unrecorded), d.failure(why+", and may have had partial effect."))
+// Lost closes a delegation whose child cannot say what it did. It counts as a write that failed, and may yet land.
+func (d Delegate) Lost(why string, landsWithin time.Duration) []journal.Fact {
+	return append(d.rejoined(&journal.Rejoined{Lost: true, LandsWithin: landsWithin}, unrecorded), d.failure(why+", and may have had partial effect."))
 }
 
 func (d Delegate) failure(what string) journal.Fact {

@@ -25,7 +25,7 @@ var _ = Describe("Delegation", func() {
 	// rejoin plays a child to its end, and takes it in.
 	rejoin := func(parent, child *stage) {
 		child.play()
-		parent.append(open(parent).Rejoin(child.state, open(parent).Child, true)...)
+		parent.append(open(parent).Rejoin(child.past(open(parent).Child), true)...)
 	}
 
 	undoable := func(model speaker) *stage {
@@ -82,7 +82,7 @@ var _ = Describe("Delegation", func() {
 	It("does not run the brief of a lost child again", func() {
 		s := newStage(script(brief, brief, say("Done.")))
 		s.play()
-		s.append(open(s).Lost("was deleted")...)
+		s.append(open(s).Lost("was deleted", 0)...)
 
 		Expect(s.play()).To(HaveExactElements(succeeded))
 		Expect(s.heard()).To(And(ContainSubstring("replay"), ContainSubstring("may have had partial effect")))
@@ -91,10 +91,27 @@ var _ = Describe("Delegation", func() {
 	It("asks about a reworded brief once a child is lost", func() {
 		s := newStage(script(brief, use("clerk", `{"brief":"Do file it."}`)))
 		s.play()
-		s.append(open(s).Lost("was deleted")...)
+		s.append(open(s).Lost("was deleted", 0)...)
 
 		Expect(s.play()).To(HaveExactElements("asked Repeat"))
 	})
+
+	DescribeTable("lets a lost child's write land before it", func(repeat journal.OnRepeat, then string) {
+		parent, child := newStage(script(brief, use("write", "{}"), say("Done."))), newStage(script(brief, say("Done.")))
+		parent.Plan.Tools.ByName["write"].Recipe.Repeat = repeat
+		parent.forgetful = true
+		parent.play()
+		child.play()
+		child.append(open(child).Lost("was deleted", time.Minute)...)
+		rejoin(parent, child)
+		parent.Now = parent.Now.Add(30 * time.Second)
+		parent.append(&journal.Claimed{Owner: "another"})
+
+		parent.Now = parent.Now.Add(time.Minute - time.Millisecond)
+		Expect(parent.play()).To(BeEmpty())
+		parent.Now = parent.Now.Add(time.Millisecond)
+		Expect(parent.play()).To(HaveExactElements(then))
+	}, Entry("asks", journal.Replay, "asked Repeat"), Entry("writes", journal.Run, succeeded))
 
 	DescribeTable("guards a write of the parent's in a grandchild", func(recipe journal.Recipe, again, want string) {
 		cast := func(above *stage, lines ...line) *stage {
@@ -143,6 +160,20 @@ var _ = Describe("Delegation", func() {
 			Expect(s.play()).To(HaveExactElements(then))
 			Expect(s.state.Desk.Live()).To(BeEmpty())
 		}, Entry(nil, v1alpha1.ChoiceApprove, delegated), Entry(nil, v1alpha1.ChoiceDeny, succeeded))
+
+		DescribeTable("has another Agent's child guard a write", func(key, args, want string) {
+			s := rewind(source, use("deputy", `{"brief":"File it."}`))
+			s.Plan.Tools.ByName["deputy"] = &plan.Tool{Schema: s.Plan.Tools.ByName["clerk"].Schema, Agent: "deputy"}
+			s.play()
+			child := newStage(script(use("write", args), say("Done.")))
+			child.Plan.FamilyWrites, child.Plan.Tools.ByName["write"].Recipe.BusinessKey = open(s).FamilyWrites(), key
+
+			Expect(child.play()).To(HaveExactElements(want))
+		},
+			Entry("in other words", "", `{"page":1}`, "asked Repeat"),
+			Entry("in other words, which may make another business key", "string(args)", `{"page":1}`, "asked Repeat"),
+			Entry("but leaves the same words to a business key", "string(args)", `{}`, succeeded),
+		)
 
 		It("requires an Agent again whose writes were undone", func() {
 			undo := journal.Job{ID: "undo", Undoes: source.state.Ledger.Records[0].Job.ID}
@@ -237,7 +268,7 @@ var _ = Describe("Delegation", func() {
 		parent, child := newStage(script(brief)), newStage(script(brief, say("Done.")))
 		parent.play()
 		child.play()
-		child.append(open(child).Lost("was deleted")...)
+		child.append(open(child).Lost("was deleted", 0)...)
 		rejoin(parent, child)
 
 		Expect(parent.state.Ledger.Touched()).To(BeTrue())

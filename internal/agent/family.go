@@ -16,6 +16,9 @@ const anyWrite = "*"
 
 func fingerprint(job journal.Job) string { return toolcall.Digest(job.Tool, string(job.Args))[:16] }
 
+// anyCallOf is the fingerprint of a write that the family was rewound past, and may ask for in other words.
+func anyCallOf(tool string) string { return fingerprint(journal.Job{Tool: tool}) }
+
 // needsGuard is false for a write that may be repeated, and for one whose Receipt guards it across tasks.
 func needsGuard(recipe *journal.Recipe) bool {
 	return recipe.Repeat != journal.Run && recipe.BusinessKey == ""
@@ -35,7 +38,7 @@ func (s *State) standingWrites() []string {
 // unlistedWrites are the fingerprints of the family's writes that this task's ledger does not have.
 func (s situation) unlistedWrites() []string {
 	if s.lostWrites {
-		return []string{anyWrite}
+		return append(slices.Clip(s.Plan.FamilyWrites), anyWrite)
 	}
 	return s.Plan.FamilyWrites
 }
@@ -43,6 +46,9 @@ func (s situation) unlistedWrites() []string {
 // FamilyWrites are the writes that the child must not repeat unasked, although its ledger will not have them.
 func (d Delegate) FamilyWrites() []string {
 	prints := append(d.s.standingWrites(), d.s.unlistedWrites()...)
+	for _, r := range d.s.Ledger.Rewound() {
+		prints = append(prints, fingerprint(r.Job), anyCallOf(r.Job.Tool))
+	}
 	slices.Sort(prints)
 	return slices.Compact(prints)
 }
@@ -51,16 +57,18 @@ func (d Delegate) FamilyWrites() []string {
 // ledger acts on the answer, and on any repeat of the task's own write.
 func (s situation) holdFamilyRepeat(p pending, job journal.Job) Action {
 	unlisted := s.unlistedWrites()
-	if len(unlisted) == 0 || !needsGuard(p.tool.Recipe) {
+	if len(unlisted) == 0 || p.tool.Recipe.Repeat == journal.Run {
 		return nil
 	}
 	var why string
-	switch own := fingerprint(job); {
-	case slices.Contains(s.standingWrites(), own):
+	switch own, guarded := fingerprint(job), needsGuard(p.tool.Recipe); {
+	case slices.Contains(s.standingWrites(), own), slices.Contains(unlisted, own) && !guarded:
 		return nil
 	case slices.Contains(unlisted, own):
 		why = "a task above this one, or an earlier child, made it with the same arguments"
-	case slices.Contains(unlisted, anyWrite):
+	case slices.Contains(unlisted, anyCallOf(job.Tool)):
+		why = "a task above this one was rewound past a call of it with other arguments"
+	case slices.Contains(unlisted, anyWrite) && guarded:
 		why = "a child was lost, and nothing shows which writes it made"
 	default:
 		return nil

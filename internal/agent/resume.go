@@ -1,16 +1,33 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/effect"
+	"holdfast.dev/holdfast/internal/expr"
 	"holdfast.dev/holdfast/internal/journal"
 )
+
+// Past is a task that has finished.
+type Past struct {
+	*State
+	Entries []journal.Entry
+	Task    expr.Task
+	UID     string
+}
+
+func (p Past) will(heir bool) effect.Will {
+	start := cmp.Or(p.Started, &journal.Started{})
+	return effect.Will{
+		From: &journal.Maker{Name: p.Task.Name, RunID: p.Task.RunID, Prompt: start.Prompt, Input: start.Input},
+		UID:  p.UID, KeptSteps: math.MaxInt, Heir: heir,
+	}
+}
 
 // Resume starts a task from the journal of the finished task that its spec names.
 type Resume struct{ s situation }
@@ -24,7 +41,7 @@ func (r Resume) Refuse(why string) []journal.Fact {
 }
 
 // Obstacle says why a source cannot be resumed, or returns "".
-func (r Resume) Obstacle(source *State) string {
+func (r Resume) Obstacle(source Past) string {
 	switch step := r.s.Spec.ResumeFrom.Step; {
 	case source.Started == nil:
 		return "it never started"
@@ -32,6 +49,13 @@ func (r Resume) Obstacle(source *State) string {
 		return "it may have made a write whose outcome is not known"
 	case step != nil && int(*step) > len(source.turns):
 		return fmt.Sprintf("spec.resumeFrom.step is %d, and it has only %d", *step, len(source.turns))
+	}
+	// The model never sees the input, so it would take the write for done.
+	if input := r.s.Plan.Start.Input; input != nil {
+		if write := source.Ledger.AtOddsWith(input, source.Scope(source.Task)); write != nil {
+			return fmt.Sprintf("its call of %s stands, and spec.input would make another request of it; "+
+				"keep the input, or start a task without resumeFrom", write.Job.Tool)
+		}
 	}
 	return ""
 }
@@ -43,7 +67,7 @@ func (s *State) OutcomeOpen() bool {
 }
 
 // Copy returns the facts that start the task: the source's history up to the step, and its whole ledger.
-func (r Resume) Copy(source *State, entries []journal.Entry, runID string, heir bool) []journal.Fact {
+func (r Resume) Copy(source Past, heir bool) []journal.Fact {
 	kept := len(source.turns)
 	if source.openTurn() != nil {
 		kept-- // No provider takes a call without its result.
@@ -60,8 +84,10 @@ func (r Resume) Copy(source *State, entries []journal.Entry, runID string, heir 
 	if opening := cmp.Or(source.Started.Opening, source.Started.Prompt); opening != start.Prompt {
 		start.Opening = opening
 	}
-	facts := append([]journal.Fact{&start}, source.copyHistory(entries, kept, heir)...)
-	facts = append(facts, source.Ledger.Bequeath(effect.Will{From: source.asMaker(r.Source(), runID), KeptSteps: kept, Heir: heir})...)
+	facts := append([]journal.Fact{&start}, source.copyHistory(source.Entries, kept, heir)...)
+	will := source.will(heir)
+	will.KeptSteps = kept
+	facts = append(facts, source.Ledger.Bequeath(will)...)
 
 	note := []string{fmt.Sprintf("[Holdfast] This task resumes an earlier one after its step %d.", kept)}
 	if writes := source.listWrites(); writes != "" {
@@ -75,15 +101,10 @@ func (r Resume) Copy(source *State, entries []journal.Entry, runID string, heir 
 	} else {
 		note = append(note, "Go on from there.")
 	}
-	deeds := source.bequeathDeeds(r.Source(), kept, heir, bytes.Equal(start.Input, source.Started.Input))
+	deeds := source.bequeathDeeds(r.Source(), kept, heir)
 	return append(facts,
 		&journal.Resumed{Task: r.Source(), Heir: heir, Rivalled: source.Ledger.WritesNeedApproval(), Deeds: deeds},
 		&journal.Told{Topic: journal.AboutResume, Text: strings.Join(note, "\n\n")})
-}
-
-func (s *State) asMaker(name, runID string) *journal.Maker {
-	start := cmp.Or(s.Started, &journal.Started{})
-	return &journal.Maker{Name: name, RunID: runID, Prompt: start.Prompt, Input: start.Input}
 }
 
 func (s *State) copyHistory(entries []journal.Entry, steps int, heir bool) []journal.Fact {

@@ -6,12 +6,17 @@ import (
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
+	"holdfast.dev/holdfast/internal/expr"
 )
+
+func (s *stage) past(name string) agent.Past {
+	return agent.Past{State: s.state, Entries: s.entries, Task: expr.Task{Name: name, RunID: name + "-run"}}
+}
 
 // resume starts a stage from another's journal, as its first resumer or a later one.
 func (s *stage) resume(source *stage, step *int32, heir bool) *stage {
 	s.forgetful, s.Spec.ResumeFrom = true, &v1alpha1.ResumeFrom{TaskRef: v1alpha1.Ref{Name: "source"}, Step: step}
-	s.append(s.next().(agent.Resume).Copy(source.state, source.entries, "source-run", heir)...)
+	s.append(s.next().(agent.Resume).Copy(source.past("source"), heir)...)
 	return s
 }
 

@@ -169,6 +169,9 @@ func (s *stage) act() (acted bool) {
 			s.append(reading.Served(journal.Served{}, s.result(string(reading.Calls[0].Args)))...)
 		}
 	case agent.Write:
+		if s.state.Ledger.Settling() != nil {
+			return false
+		}
 		s.append(&journal.Intended{Job: a.Job, Recipe: a.Call.Recipe}, &journal.Concluded{
 			Job: a.Job.ID, Outcome: journal.Applied, Basis: journal.ByLookup, Result: new("written"), Undo: json.RawMessage(`{}`),
 		})

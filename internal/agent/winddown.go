@@ -41,7 +41,9 @@ func (s situation) undo(r *effect.Record) Action {
 		return then(&journal.Renewed{Op: r.Job.ID})
 	case q.Is(journal.MarkDone):
 		return then(&journal.Waived{Job: order.Job, Ground: journal.AlreadyDone, Why: q.Verdict()})
-	case q.Is(journal.Abort, journal.Expired):
+	case q.Is(journal.Abort):
+		return Record(append(s.Desk.Close(r.Job.ID), s.Ledger.LeaveAll()...))
+	case q.Is(journal.Expired):
 		return s.finishUndoing()
 	case q.Open():
 		return Wait{s.Desk.Wait()}

@@ -1,16 +1,22 @@
 package effect
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
+	"reflect"
+	"slices"
 
 	"holdfast.dev/holdfast/internal/expr"
 	"holdfast.dev/holdfast/internal/journal"
+	"holdfast.dev/holdfast/internal/toolcall"
 )
 
 // Will says how a parent or a resumer takes over a finished task's writes.
 type Will struct {
-	// From is that task. Its name is put before their ids.
+	// From and UID are that task. Its name is put before their ids.
 	From *journal.Maker
+	UID  string
 	// The writes of steps after KeptSteps are rewound.
 	KeptSteps int
 	// Step, if set, is the one that they all count as.
@@ -51,10 +57,31 @@ func (r *Record) bequeath(will Will) *journal.Inherited {
 	}
 	f.Intent.Job.ID, f.Intent.Job.Step = journal.Op(will.From.Name)+"/"+r.Job.ID, *cmp.Or(will.Step, &r.Job.Step)
 	f.Conclusion.Job, f.Conclusion.Result = f.Intent.Job.ID, new(r.Result())
+	if r.Claim != nil {
+		f.Intent.Claim = new(*r.Claim)
+		f.Intent.Claim.Through = append(slices.Clip(r.Claim.Through), will.UID)
+	}
 	if r.undo != nil && (r.undo.Conclusion == nil || r.undo.Outcome() == journal.Unresolved) {
 		f.Conclusion.Outcome = journal.Unresolved
 	}
 	return f
+}
+
+// AtOddsWith returns a write that may stand, and that would have been another request under the input, or nil.
+func (l *Ledger) AtOddsWith(input json.RawMessage, holder expr.Scope) *Record {
+	for _, r := range l.Records {
+		call := toolcall.Call{Recipe: r.Recipe, Args: r.Args(), Task: r.scopeIn(holder)}
+		if r.Job.Purpose != journal.ForModel || !r.touched() || r.Undone || bytes.Equal(input, call.Task.Task.Input.JSON) {
+			continue
+		}
+		call.Task.Key = r.Key
+		made, madeErr := call.Request(r.Key)
+		call.Task.Task.Input = expr.Value{JSON: input}
+		if would, err := call.Request(r.Key); cmp.Or(madeErr, err) != nil || !reflect.DeepEqual(made, would) {
+			return r
+		}
+	}
+	return nil
 }
 
 // scopeIn is what the expressions about a write see: the task that made it, whichever holds it now.

@@ -29,6 +29,17 @@ func (l *Ledger) NextToUndo() *Record {
 	return nil
 }
 
+// LeaveAll gives up on every undo that is owed, for the task's heirs too.
+func (l *Ledger) LeaveAll() []journal.Fact {
+	var facts []journal.Fact
+	for _, r := range l.Records {
+		if r.OwedUndo() && !r.LeftStanding {
+			facts = append(facts, &journal.LeftStanding{Job: r.Job.ID})
+		}
+	}
+	return facts
+}
+
 // UndoOrder is the write that undoes r. Each try that a person asks for is a job, and has a key, of its own.
 func (r *Record) UndoOrder(task expr.Scope) Order {
 	recipe, args := r.Recipe.Compensate.Tool, r.Conclusion.Undo

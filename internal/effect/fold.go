@@ -31,6 +31,12 @@ func (l *Ledger) Apply(entry journal.Entry) error {
 		l.countLost(slices.ContainsFunc(f.Deeds, func(d journal.Deed) bool { return d.Lost }))
 	case *journal.Rejoined:
 		l.countLost(f.Lost)
+		l.settleLost(entry.At, max(l.lostWithin, f.LandsWithin))
+	case *journal.Settled:
+		if f.Job != "" {
+			return l.applyToRecord(entry)
+		}
+		l.lostWithin = 0
 	case *journal.Intended:
 		r := l.add(entry.At, f)
 		if original := l.byJob[f.Job.Undoes]; original != nil {
@@ -58,6 +64,10 @@ func (l *Ledger) countLost(lost bool) {
 		l.writes++
 		l.lastTouched = l.writes
 	}
+}
+
+func (l *Ledger) settleLost(from time.Time, within time.Duration) {
+	l.lostWithin, l.lostSettles = within, from.Add(within)
 }
 
 func (l *Ledger) applyToRecord(entry journal.Entry) error {
@@ -103,6 +113,9 @@ func (l *Ledger) claimed(at time.Time, f *journal.Claimed) {
 		case !r.settles.IsZero() && f.Owner != l.owner:
 			r.settles = at.Add(r.Recipe.Timeout + r.Recipe.Settle)
 		}
+	}
+	if f.Owner != l.owner {
+		l.settleLost(at, l.lostWithin)
 	}
 	l.owner = f.Owner
 }

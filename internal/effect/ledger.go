@@ -29,9 +29,12 @@ type Ledger struct {
 	unresolved *Record
 	// writes counts the model's intents, and lastTouched is the place of the newest that may have changed the world.
 	writes, lastTouched int
-	owner               string
-	needsApproval       bool
-	restored            bool
+	// lostWithin is for how long a lost child's write may land. It is zero once lostSettles has passed.
+	lostWithin    time.Duration
+	lostSettles   time.Time
+	owner         string
+	needsApproval bool
+	restored      bool
 }
 
 func digestOf(job journal.Job) string { return toolcall.Digest(job.Tool, string(job.Args)) }
@@ -84,6 +87,9 @@ func (l *Ledger) WritesNeedApproval() bool { return l.needsApproval }
 
 // Settling returns the wait for a write of which a late copy could land on top of the next one, or nil.
 func (l *Ledger) Settling() *journal.Waiting {
+	if l.lostWithin > 0 {
+		return &journal.Waiting{Reason: reasonSettling, Message: "A write of a lost child may still be on its way.", Until: l.lostSettles}
+	}
 	r := l.firstPending(func(r *Record) bool { return !r.settles.IsZero() && r.Job.Purpose != journal.ForNotice })
 	if r == nil {
 		return nil
@@ -91,9 +97,15 @@ func (l *Ledger) Settling() *journal.Waiting {
 	return settlingWait(r.Recipe, r.settles)
 }
 
+// LostLandsWithin is zero unless a write of a lost child may still be on its way.
+func (l *Ledger) LostLandsWithin() time.Duration { return l.lostWithin }
+
 // Settle returns a fact for each write that has settled by now.
 func (l *Ledger) Settle(now time.Time) []journal.Fact {
 	var facts []journal.Fact
+	if l.lostWithin > 0 && !now.Before(l.lostSettles) {
+		facts = append(facts, &journal.Settled{})
+	}
 	for _, r := range l.pending {
 		if !r.settles.IsZero() && !now.Before(r.settles) {
 			facts = append(facts, &journal.Settled{Job: r.Job.ID})

@@ -122,9 +122,11 @@ func (x *Executor) askForOutcome(ctx context.Context, order Order, r *Record) er
 	return nil
 }
 
+const reasonSettling = "Settling"
+
 func settlingWait(recipe *journal.Recipe, until time.Time) *journal.Waiting {
 	return &journal.Waiting{
-		Reason:  "Settling",
+		Reason:  reasonSettling,
 		Message: fmt.Sprintf("A copy of the call of %s may still be on its way.", recipe.Name),
 		Until:   until,
 	}

@@ -3,6 +3,7 @@ package effect
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -78,7 +79,8 @@ func (x *Executor) receiptOf(ctx context.Context, r *Record) (*v1alpha1.Receipt,
 }
 
 func (x *Executor) passedOn(receipt *v1alpha1.Receipt, claim *journal.Claim) bool {
-	return receipt.Spec.Holder == nil || (string(receipt.Spec.Holder.UID) != claim.Holder && !x.holds(receipt))
+	holder := receipt.Spec.Holder
+	return holder == nil || !slices.Contains(append([]string{claim.Holder, x.UID}, claim.Through...), string(holder.UID))
 }
 
 // keepKey makes sure that a restored task still has a write's business key, and takes it over from the object that it

@@ -3,7 +3,6 @@ package effect
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"holdfast.dev/holdfast/internal/journal"
@@ -26,8 +25,6 @@ func (a *admission) noRepeat(context.Context) (bool, error) {
 	case earlier.MayBeUndone():
 		a.fork = true
 		return a.newOperation("an earlier task made the same call, and another may have undone it since")
-	case a.meansOther(earlier):
-		return a.newOperation("an earlier task made the same call, but its input or prompt made another request of it")
 	case recipe.Repeat == journal.Replay && earlier.Claim == nil && !a.Ledger.Latest(earlier.Job.ID):
 		a.fork = true
 		return a.newOperation(fmt.Sprintf("step %d made the same call, and other writes came after it", earlier.Job.Step))
@@ -40,18 +37,6 @@ func (a *admission) noRepeat(context.Context) (bool, error) {
 
 func (a *admission) newOperation(why string) (bool, error) {
 	return a.allowed(repeatQuestion(a.Order, why))
-}
-
-// meansOther reports whether an inherited write would have been another request with this task's input and prompt.
-func (a *admission) meansOther(earlier *Record) bool {
-	if earlier.maker == nil {
-		return false
-	}
-	call := a.callOf(earlier)
-	theirs, theirErr := call.Request(earlier.Key)
-	call.Task.Task.Input, call.Task.Prompt = a.Task.Task.Input, a.Task.Prompt
-	ours, ourErr := call.Request(earlier.Key)
-	return theirErr != nil || ourErr != nil || !reflect.DeepEqual(theirs, ours)
 }
 
 // insists reports whether the model has seen a replay of this call and may overrule it.
@@ -70,10 +55,14 @@ func (l *Ledger) standing(job journal.Job) *Record {
 	return nil
 }
 
-// rewoundPast reports whether a write of the tool stands that the model has not seen since a rewind.
-func (l *Ledger) rewoundPast(tool string) bool {
-	return slices.ContainsFunc(l.rewound, func(r *Record) bool {
+// Rewound returns the writes that stand, and that the model has not seen since a rewind.
+func (l *Ledger) Rewound() []*Record {
+	return slices.DeleteFunc(slices.Clone(l.rewound), func(r *Record) bool {
 		_, seen := l.replayedAt[digestOf(r.Job)]
-		return r.Job.Tool == tool && !seen
+		return seen
 	})
+}
+
+func (l *Ledger) rewoundPast(tool string) bool {
+	return slices.ContainsFunc(l.Rewound(), func(r *Record) bool { return r.Job.Tool == tool })
 }

@@ -50,6 +50,8 @@ type Claim struct {
 	Round   int64  `json:"round,omitempty"`
 	// Holder is the UID of the task that claimed it.
 	Holder string `json:"holder"`
+	// Through are the UIDs of the tasks that the write was inherited from. Each may have become the Receipt's holder.
+	Through []string `json:"through,omitempty"`
 }
 
 // Sending comes before each attempt, and is durable before the attempt leaves.
@@ -96,7 +98,7 @@ type ResendsSpent struct {
 	Final bool `json:"final,omitempty"`
 }
 
-// Settled says that no copy of the write can still be on its way.
+// Settled says that no copy of the write can still be on its way. Without a job, it speaks of a lost child's writes.
 type Settled struct {
 	fact
 	Job Op `json:"job"`

@@ -135,4 +135,6 @@ type Rejoined struct {
 	Child   string        `json:"child"`
 	// Lost says that the child was deleted or left no readable journal, so that it may have made writes.
 	Lost bool `json:"lost,omitempty"`
+	// LandsWithin is for how long one of them may still be on its way.
+	LandsWithin time.Duration `json:"landsWithin,omitempty"`
 }

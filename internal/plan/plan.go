@@ -145,6 +145,22 @@ type Import struct {
 	Covered  []string
 }
 
+// LandsWithin is the longest timeout and settle of any write, that of a fallback included.
+func (t Toolbox) LandsWithin() (longest time.Duration) {
+	for _, each := range t.ByName {
+		recipes := []*journal.Recipe{each.Recipe}
+		for _, link := range each.Live {
+			recipes = append(recipes, link.Use.Tool)
+		}
+		for _, r := range recipes {
+			if r != nil && r.Effect != journal.Read {
+				longest = max(longest, r.Timeout+r.Settle)
+			}
+		}
+	}
+	return longest
+}
+
 // Writes reports whether any tool may change the world.
 func (t Toolbox) Writes() bool {
 	for _, each := range t.ByName {

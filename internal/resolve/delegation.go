@@ -2,8 +2,12 @@ package resolve
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/plan"
@@ -56,6 +60,27 @@ func (p *pass) checkChild(lineage []string, definition *v1alpha1.Definition, pas
 		}
 	}
 	return p.descend(lineage, definition, passedAt)
+}
+
+// LandsWithin is the longest timeout and settle of the writes of an Agent and of its children.
+func (r *Resolver) LandsWithin(ctx context.Context, namespace, agent string) (longest time.Duration) {
+	p := &pass{Resolver: r, ctx: ctx, namespace: namespace, started: true}
+	for names, seen := []string{agent}, sets.New[string](); len(names) > 0; names = names[1:] {
+		if seen.Has(names[0]) {
+			continue
+		}
+		seen.Insert(names[0])
+		child := &plan.Task{}
+		object, err := get[v1alpha1.Agent](p, names[0])
+		if err == nil {
+			names = append(names, p.delegates(&object.Spec.Definition)...)
+			err = p.define(child, &object.Spec.Definition)
+		}
+		if longest = max(longest, child.Tools.LandsWithin()); err != nil {
+			longest = max(longest, new(resilience.Policy).AttemptTimeout(resilience.ForWrite)+defaultSettle)
+		}
+	}
+	return longest
 }
 
 // delegates lists the Agents that a definition may start, as tools or as links.

@@ -41,7 +41,7 @@ func (r *run) delegate(ctx context.Context, d agent.Delegate) (*journal.Waiting,
 	case err != nil:
 		return nil, err
 	case d.UID != "" && (child == nil || child.Labels[ParentRunLabel] != r.log.RunID()):
-		r.Append(d.Lost("was deleted before it finished")...)
+		r.lose(ctx, d, "was deleted before it finished")
 	case child == nil && d.Suspended != nil:
 		return d.Suspended, nil
 	case child == nil && d.Cancel:
@@ -60,6 +60,10 @@ func (r *run) delegate(ctx context.Context, d agent.Delegate) (*journal.Waiting,
 		return r.awaitChild(ctx, d, child)
 	}
 	return nil, nil
+}
+
+func (r *run) lose(ctx context.Context, d agent.Delegate, why string) {
+	r.Append(d.Lost(why, r.Planner.LandsWithin(ctx, r.task.Namespace, d.Agent))...)
 }
 
 func (r *run) createChild(ctx context.Context, d agent.Delegate) error {
@@ -139,20 +143,20 @@ func (r *run) rejoin(ctx context.Context, d agent.Delegate, child *v1alpha1.Agen
 		return err
 	}
 	if past.unreadable != "" {
-		r.Append(d.Lost(fmt.Sprintf("ended as %s (%s)", child.Status.Phase, child.Status.Reason))...)
+		r.lose(ctx, d, fmt.Sprintf("ended as %s (%s)", child.Status.Phase, child.Status.Reason))
 		return nil
 	}
-	if past.state.Finished == nil {
+	if past.Finished == nil {
 		// It was abandoned. Each write had its barrier, so the ledger is whole all the same.
-		past.state.Finished = &journal.Finished{Phase: v1alpha1.PhaseFailed, Reason: child.Status.Reason, Message: child.Status.Message}
+		past.Finished = &journal.Finished{Phase: v1alpha1.PhaseFailed, Reason: child.Status.Reason, Message: child.Status.Message}
 	}
 	heir := true
-	if past.state.Ledger.Touched() {
+	if past.Ledger.Touched() {
 		if heir, err = r.Store.Inherit(ctx, child, r.task.UID); err != nil {
 			return err
 		}
 	}
-	r.Append(d.Rejoin(past.state, past.runID, heir)...)
+	r.Append(d.Rejoin(past.Past, heir)...)
 	r.Hasten()
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
 	"holdfast.dev/holdfast/internal/checkpoint"
+	"holdfast.dev/holdfast/internal/expr"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/plan"
 )
@@ -26,9 +27,7 @@ func (r *run) peer(ctx context.Context, name string) (*v1alpha1.AgentTask, error
 
 // past is a finished task's journal, or why there is none to be had.
 type past struct {
-	entries    []journal.Entry
-	state      *agent.State
-	runID      string
+	agent.Past
 	unreadable string
 }
 
@@ -39,8 +38,11 @@ func (r *run) pastOf(ctx context.Context, task *v1alpha1.AgentTask) (past, error
 	} else if err != nil {
 		return past{}, err
 	}
-	read := past{entries: entries, runID: ptr.Deref(task.Status.Checkpoint, v1alpha1.Checkpoint{}).RunID}
-	if read.state, err = agent.Fold(entries); err != nil {
+	runID := ptr.Deref(task.Status.Checkpoint, v1alpha1.Checkpoint{}).RunID
+	read := past{Past: agent.Past{
+		Entries: entries, Task: expr.Task{Name: task.Name, Namespace: task.Namespace, RunID: runID}, UID: string(task.UID),
+	}}
+	if read.State, err = agent.Fold(entries); err != nil {
 		read.unreadable = err.Error()
 	}
 	return read, nil
@@ -78,7 +80,7 @@ func (r *run) resume(ctx context.Context, resume agent.Resume) (*journal.Waiting
 		r.Append(resume.Refuse(past.unreadable)...)
 		return nil, nil
 	}
-	if obstacle := resume.Obstacle(past.state); obstacle != "" {
+	if obstacle := resume.Obstacle(past.Past); obstacle != "" {
 		r.Append(resume.Refuse(obstacle)...)
 		return nil, nil
 	}
@@ -89,7 +91,7 @@ func (r *run) resume(ctx context.Context, resume agent.Resume) (*journal.Waiting
 			return nil, err
 		}
 	}
-	r.Append(resume.Copy(past.state, past.entries, past.runID, heir)...)
+	r.Append(resume.Copy(past.Past, heir)...)
 	// The source may be deleted at any moment from now on, and with it the only other record of its writes.
 	return nil, r.Barrier()
 }

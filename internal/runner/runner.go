@@ -29,6 +29,8 @@ type Planner interface {
 	Task(ctx context.Context, task *v1alpha1.AgentTask, started *journal.Started) *plan.Task
 	// Current reports whether a plan has every edit made before since to an Agent, a prompt, or the Tools that cover its imports.
 	Current(ctx context.Context, namespace string, planned *plan.Task, since time.Time) (bool, error)
+	// LandsWithin is the longest timeout and settle of the writes of an Agent and of its children.
+	LandsWithin(ctx context.Context, namespace, agent string) time.Duration
 	// ChildLimits are an Agent's own limits, lowered to what its parent has left.
 	ChildLimits(ctx context.Context, namespace, agent string, left plan.Limits) *v1alpha1.Limits
 }

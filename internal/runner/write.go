@@ -40,5 +40,5 @@ func (n receipts) Holder(ctx context.Context, holder v1alpha1.ReceiptHolder) (ef
 	if err != nil || past.unreadable != "" {
 		return effect.Holder{}, err
 	}
-	return effect.Holder{Ledger: &past.state.Ledger}, nil
+	return effect.Holder{Ledger: &past.Ledger}, nil
 }

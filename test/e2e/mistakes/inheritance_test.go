@@ -7,15 +7,19 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/agent"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/operator"
 	"holdfast.dev/holdfast/test/harness"
 	"holdfast.dev/holdfast/test/sim/llm"
+	"holdfast.dev/holdfast/test/sim/mishap"
+	"holdfast.dev/holdfast/test/sim/payments"
 )
 
 const (
@@ -65,38 +69,45 @@ var _ = withOperator("A write of another task", func() {
 	})
 
 	It("is undone with the name, run, prompt and input of the task that made it, however it is handed on", func() {
-		const request = `request: '{"by": [task.name, task.runID, prompt, task.input.order]}'`
-		w.Put("Tool", "unpay", post+`/unpay}, `+request)
-		w.Put("Tool", "pay", post+`/pay}, `+request+`, compensate: {toolRef: {name: unpay}, args: '{}'}`)
+		const by = `request: '{"by": [task.name, task.runID, prompt]`
+		w.Put("Tool", "unpay", post+`/unpay}, `+by+`, "note": task.input.note}'`)
+		w.Put("Tool", "pay", post+`/pay}, `+by+`}', compensate: {toolRef: {name: unpay}, args: '{}'}`)
 		boss.SetAnswer(llm.Sequence(brief, done, refused))
 		worker.SetAnswer(llm.Script(pay, done))
-		w.Run("source", ask+payOrSend+`, input: {order: A-1}`).Succeeds()
+		w.Run("source", ask+payOrSend+`, input: {note: old}`).Succeeds()
 
-		w.Run("resumer", ask+payOrSend+`, input: {order: B-2}`+resuming("source")).Fails("InvalidRequest")
+		w.Run("resumer", ask+payOrSend+`, input: {note: new}`+resuming("source")).Fails("InvalidRequest")
 
-		Expect(received()).To(HaveExactElements(ContainSubstring(`"Pay.","A-1"`), strings.Replace(received()[0], "/pay", "/unpay", 1)))
+		undo := strings.NewReplacer("/pay", "/unpay", "]}", `],"note":"old"}`).Replace(received()[0])
+		Expect(received()).To(HaveExactElements(ContainSubstring(`"Pay."`), undo))
 	})
 
-	DescribeTable("is replayed under another input only if that makes the same request", func(input string, expect func(harness.Task)) {
+	DescribeTable("cannot be resumed under an input that would make another request of it", func(first llm.Answer) {
 		w.Put("Tool", "pay", post+`/pay}, request: '{"order": task.input.order, "by": task.name}'`)
-		boss.SetAnswer(llm.Script(pay, done))
-		w.Run("source", ask+usePay+`, input: {order: A-1}`).Succeeds()
-
-		expect(w.Run("resumer", ask+usePay+rewinding("source")+`, input: `+input))
-
-		Expect(received()).To(HaveLen(1))
-	},
-		Entry("another order", `{order: B-2}`, func(task harness.Task) { task.Asks(journal.Repeat) }),
-		Entry("the same order", `{order: A-1, note: new}`, func(task harness.Task) { task.Succeeds() }),
-	)
-
-	It("does not answer a brief under another input", func() {
-		w.Put("Tool", "pay", post+`/pay}, request: '{"order": task.input.order}'`)
-		boss.SetAnswer(llm.Script(brief, done))
+		boss.SetAnswer(llm.Script(first, done))
 		worker.SetAnswer(llm.Script(pay, done))
 		w.Run("source", ask+payOrSend+`, input: {order: A-1}`).Succeeds()
 
-		w.Run("resumer", ask+payOrSend+`, input: {order: B-2}`+rewinding("source")).Asks(journal.Repeat)
+		status := w.Run("other", ask+payOrSend+`, input: {order: B-2}`+resuming("source")).Fails(agent.ReasonCannotResume)
+
+		Expect(status.Message).To(ContainSubstring("its call of pay stands, and spec.input"))
+		w.Run("same", ask+payOrSend+`, input: {order: A-1, note: new}`+rewinding("source")).Succeeds()
+		Expect(received()).To(HaveLen(1))
+	}, Entry("made by the source", pay), Entry("made by its child", brief))
+
+	It("frees its business key when an heir undoes it, after another has tried", func() {
+		books := shop()
+		books.Mishaps.Add(mishap.Rule{Operation: payments.ReverseRefund, Times: 2, Before: mishap.Fail(http.StatusBadRequest)})
+		refund := llm.Use("refund", `{"order":"A-1"}`)
+		boss.SetAnswer(llm.Sequence(refund, refused, refused, refused, refund, done))
+		const spec = ask + useOrders + `, escalation: {timeout: 0s}`
+		w.Run("source", spec).Fails(agent.ReasonCompensationFailed)
+		w.Run("second", spec+resuming("source")).Fails(agent.ReasonCompensationFailed)
+		w.Run("third", spec+resuming("second")).Fails("InvalidRequest")
+
+		w.Run("fresh", spec).Succeeds()
+
+		Expect(books.Refunds()).To(HaveExactElements(HaveField("Reversed", true), HaveField("Reversed", false)))
 	})
 
 	It("is not repeated by resuming a task that was held because of it", func() {
@@ -125,33 +136,38 @@ var _ = withOperator("A write of another task", func() {
 		Expect(received()).To(HaveLen(1))
 	})
 
-	It("counts as done for the first resumer if a person has left it standing", func() {
+	DescribeTable("counts as done for the first resumer if a person has left it standing", func(choice v1alpha1.Choice) {
 		const spec = ask + usePay + `, output: {requiredTools: [pay]}`
 		w.Put("Tool", "unpay", post+`/refuse}`)
 		w.Put("Tool", "pay", post+`/pay}, compensate: {toolRef: {name: unpay}, args: '{}'}`)
 		boss.SetAnswer(llm.Sequence(pay, refused, done, refused))
 		source := w.Run("source", spec)
-		source.Decide(source.Asks(journal.CompensationFailed), v1alpha1.ChoiceContinue)
+		source.Decide(source.Asks(journal.CompensationFailed), choice)
 
 		w.Run("resumer", spec+resuming("source")).Succeeds()
 
 		By("and is not undone by one that fails")
-		w.Run("failing", spec+resuming("resumer")).Fails("CompensationFailed")
+		w.Run("failing", spec+resuming("resumer")).Fails(agent.ReasonCompensationFailed)
 		Expect(received()).To(HaveExactElements("/pay {}", "/refuse {}"))
-	})
+	}, Entry(nil, v1alpha1.ChoiceContinue), Entry(nil, v1alpha1.ChoiceAbort))
 
 	DescribeTable("may be among those of a deleted child", func(ctx context.Context, next llm.Answer, asker func(parent harness.Task) harness.Task) {
-		w.Put("Tool", "pay", post+`/pay}, `+byOrder)
+		w.Put("RetryPolicy", "till", `timeout: 30s`)
+		w.Put("Tool", "pay", post+`/pay}, settle: 1s, retryPolicyRef: {name: till}, `+byOrder)
 		w.Put("Agent", "deputy", on("worker")+usePay)
 		boss.SetAnswer(llm.Script(brief, next))
 		worker.SetAnswer(llm.Sequence(payA1, llm.Fail(llm.Hang), payA1))
 		parent := w.Run("parent", ask+`, tools: [{agentRef: {name: clerk}}, {agentRef: {name: deputy}}, {toolRef: {name: pay}}]`)
 		waitsFor(parent, "WaitingForChild")
 		Eventually(worker.Count).Should(Equal(2))
+		w.Put("RetryPolicy", "till", `timeout: 500ms`)
+		w.AwaitConfig()
 
 		Expect(w.Client.Delete(ctx, childOf(parent).Object())).To(Succeed())
 
 		Expect(asker(parent).Asks(journal.Repeat).Summary).To(ContainSubstring("a child was lost"))
+		Expect(harness.Facts[*journal.Rejoined](parent)).To(HaveExactElements(HaveField("LandsWithin", 1500*time.Millisecond)))
+		Expect(harness.Facts[*journal.Settled](parent)).To(HaveLen(1))
 		Expect(received()).To(HaveLen(1))
 	},
 		Entry("so its parent asks", payA1, func(parent harness.Task) harness.Task { return parent }),
