@@ -17,7 +17,7 @@ var _ = Describe("Compiling", func() {
 		Entry("syntax", "args.a &&\n  )", `2:3: Syntax error`),
 		Entry("nothing", "", `1:1: Syntax error`),
 		Entry("a variable out of scope", `1 == result`, `1:6: undeclared reference to 'result' \(variables here: args, call.key, task.name`),
-		Entry("a misspelt field", `task.runId == ""`, `1:1: undeclared reference.*task.runID`),
+		Entry("a misspelt field", `task.runId == ""`, `1:5: undeclared reference.*task.runID`),
 		Entry("types", `task.name == 1`, `1:11: found no matching overload`),
 		Entry("no condition", `call.key`, `1:1: must give true or false, but gives string`),
 		Entry("a broken pattern", `call.key.matches("(")`, `1:18: invalid matches`),

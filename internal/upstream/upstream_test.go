@@ -1,6 +1,7 @@
 package upstream_test
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"time"
@@ -11,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/clock"
 	clocktesting "k8s.io/utils/clock/testing"
-	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/fault"
@@ -23,6 +24,16 @@ import (
 	"holdfast.dev/holdfast/test/sim/llm"
 	"holdfast.dev/holdfast/test/sim/mcpserver"
 )
+
+type oneSecret struct {
+	client.Reader
+	secret *corev1.Secret
+}
+
+func (s oneSecret) Get(_ context.Context, _ client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	s.secret.DeepCopyInto(into.(*corev1.Secret))
+	return nil
+}
 
 var _ = Describe("A Provider's clients", func() {
 	var registry *upstream.Registry
@@ -71,13 +82,12 @@ var _ = Describe("A Provider's clients", func() {
 			ObjectMeta: metav1.ObjectMeta{Namespace: "one", Name: "key", Labels: map[string]string{v1alpha1.CredentialsLabel: "true"}},
 			Data:       map[string][]byte{"key": []byte("the-old-key")},
 		}
-		secrets, now := fake.NewClientBuilder().WithObjects(key).Build(), clocktesting.NewFakeClock(time.Now())
-		registry.Secrets, registry.Clock = secret.NewStore(secrets, now), now
+		now := clocktesting.NewFakeClock(time.Now())
+		registry.Secrets, registry.Clock = secret.NewStore(oneSecret{secret: key}, now), now
 		clients := registry.Of(provider)
 		before := clients.Revision(ctx)
 		Expect(clients.Probe(ctx, "/")).To(Succeed())
-		key.Data["key"] = []byte("the-new-key")
-		Expect(secrets.Update(ctx, key)).To(Succeed())
+		key.Data["key"], key.ResourceVersion = []byte("the-new-key"), "2"
 		now.Step(time.Second)
 
 		Expect(clients.Revision(ctx)).NotTo(Equal(before))

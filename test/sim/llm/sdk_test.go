@@ -7,9 +7,9 @@ import (
 	anthropicoption "github.com/anthropics/anthropic-sdk-go/v2/option"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/responses"
+	"github.com/openai/openai-go/v4"
+	"github.com/openai/openai-go/v4/option"
+	"github.com/openai/openai-go/v4/responses"
 	"google.golang.org/genai"
 
 	"holdfast.dev/holdfast/test/sim/llm"
@@ -26,7 +26,7 @@ var _ = Describe("The vendor's own SDK understands", func() {
 	})
 
 	It("Chat Completions, and the list of models", func(ctx SpecContext) {
-		client := openai.NewClient(option.WithBaseURL(address), option.WithAPIKey(key))
+		client := openai.NewClient(option.WithBaseURL(address), option.WithAPIKey(key), option.WithUnsafeAllowHTTP())
 		params := openai.ChatCompletionNewParams{Model: "m", Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage("Hi")}}
 		whole, err := client.Chat.Completions.New(ctx, params)
 		Expect(err).NotTo(HaveOccurred())
@@ -42,7 +42,7 @@ var _ = Describe("The vendor's own SDK understands", func() {
 	})
 
 	It("Responses", func(ctx SpecContext) {
-		client := openai.NewClient(option.WithBaseURL(address), option.WithAPIKey(key))
+		client := openai.NewClient(option.WithBaseURL(address), option.WithAPIKey(key), option.WithUnsafeAllowHTTP())
 		params := responses.ResponseNewParams{Model: "m", Input: responses.ResponseNewParamsInputUnion{OfString: openai.String("Hi")}}
 		whole, err := client.Responses.New(ctx, params)
 		Expect(err).NotTo(HaveOccurred())
@@ -58,7 +58,7 @@ var _ = Describe("The vendor's own SDK understands", func() {
 
 	It("Messages", func(ctx SpecContext) {
 		client := anthropic.NewClient(
-			anthropicoption.WithoutEnvironmentDefaults(), anthropicoption.WithBaseURL(address), anthropicoption.WithAPIKey(key))
+			anthropicoption.WithoutEnvironmentDefaults(), anthropicoption.WithBaseURL(address), anthropicoption.WithAPIKey(key), option.WithUnsafeAllowHTTP())
 		params := anthropic.MessageNewParams{
 			Model: "m", MaxTokens: 100, Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock("Hi"))},
 		}
