@@ -96,7 +96,7 @@ func (s situation) pieceLimit(m *plan.Model) int {
 	return limit
 }
 
-func (s situation) nextPiece(m *plan.Model) (piece string, reach int) {
+func (s situation) nextPiece(m *plan.Model) (piece string, reach transcript.Reach) {
 	return s.history.Piece(s.troubles.compaction.Amount, s.pieceLimit(m))
 }
 
@@ -107,7 +107,7 @@ func (s situation) summarise() Action {
 		overflow := fault.New(fault.ContextOverflow, "%s; the summarizer failed with %s", compaction.Fault.Message, &gaveUp.Fault)
 		return Record{&journal.Mended{Op: journal.OpModel, Link: compaction.Link, Fault: *overflow, Remedy: journal.SkipLink}}
 	}
-	var reach int
+	var reach transcript.Reach
 	return s.consult(&Consult{
 		Op: journal.OpSummary, Models: s.Plan.Summarizer,
 		Tokens: min(s.history.Compactable(), s.pieceLimit(&s.Plan.Summarizer[0])) / transcript.BytesPerToken,
@@ -124,7 +124,7 @@ func (s situation) summarise() Action {
 			if strings.TrimSpace(reply.Text) == "" {
 				return nil, fault.New(fault.MalformedOutput, "the summary is empty")
 			}
-			return &journal.Compacted{Served: served, Through: reach, Summary: reply.Text, Verbatim: s.verbatim()}, nil
+			return &journal.Compacted{Served: served, Through: reach.Through, Into: reach.Into, Summary: reply.Text, Verbatim: s.verbatim()}, nil
 		},
 	})
 }

@@ -3,6 +3,7 @@ package agent_test
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -10,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast.dev/holdfast/internal/fault"
+	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/model"
 	"holdfast.dev/holdfast/internal/plan"
 	"holdfast.dev/holdfast/internal/transcript"
@@ -39,7 +41,7 @@ var _ = Describe("Compaction", func() {
 				if request.Model == "main" {
 					g.Expect(request.Instructions).To(Equal("The instructions."))
 					g.Expect(request.Messages[0].Text).To(Equal("The prompt."))
-					g.Expect(transcript.Render(request.Messages, window)).To(Or(
+					g.Expect(transcript.Render(request.Messages)).To(Or(
 						ContainSubstring(`write {"page":0} (done`), ContainSubstring(`calls write (c00001000) with {"page":0}`)))
 				}
 			}
@@ -78,6 +80,33 @@ var _ = Describe("Compaction", func() {
 		Expect(s.state.Finished.Message).To(MatchRegexp(`nothing is left to compact .* the list of writes \(2\d{3}\)`))
 		Expect(len(s.requests)).To(BeNumerically("<", 3*s.state.Steps))
 	}, Entry("if that is known", 3000/transcript.BytesPerToken), Entry("if it is not", 0))
+
+	It("shows a summarizer with a small window all of a turn's results, over several pieces", func() {
+		s := newStage(script(line{calls: slices.Concat(page(1).calls, page(2).calls, page(3).calls)}, fail(fault.ContextOverflow), say("Done.")))
+		s.forgetful, s.Plan.Summarizer[0].Window = true, 2000
+		s.result = func(string) string { return strings.Repeat("€", 2000) }
+
+		Expect(s.play()).To(HaveExactElements("main: ContextOverflow, Compact", succeeded))
+		shown := 0
+		for _, request := range s.requests {
+			if request.Model == "summarizer" {
+				Expect(len(textOf(request))).To(BeNumerically("<", 2000*transcript.BytesPerToken))
+				shown += strings.Count(textOf(request), "€")
+			}
+		}
+		Expect(shown).To(Equal(3 * 2000))
+	})
+
+	It("leaves a recalled result its note", func() {
+		s := newStage(script(page(1), fail(fault.ContextOverflow), recall("c00001000", 0), say("Done.")))
+		for s.state.Steps == 0 {
+			s.act()
+		}
+		s.append(&journal.Returned{Call: "c00001000", Note: "A person said no.", IsError: true})
+
+		Expect(s.play()).To(ContainElement(succeeded))
+		Expect(s.lastRequest().Messages).To(ContainElement(And(HaveField("Text", "[Holdfast] A person said no."), HaveField("IsError", true))))
+	})
 
 	It("says so when the summarizer fails", func() {
 		s := newStage(script(page(1), fail(fault.ContextOverflow)))

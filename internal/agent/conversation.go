@@ -97,7 +97,7 @@ func (s *State) applyConversation(fact journal.Fact) error {
 		if s.Started == nil {
 			return errOutOfTurn
 		}
-		s.history.Compact(f.Through, f.Summary, f.Verbatim)
+		s.history.Compact(transcript.Reach{Through: f.Through, Into: f.Into}, f.Summary, f.Verbatim)
 		s.recallable = true
 	case *journal.Mended:
 		if f.Remedy == journal.DropLink {

@@ -3,7 +3,6 @@ package agent
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,7 +51,12 @@ func (s situation) recall(call transcript.Call, args json.RawMessage) *journal.R
 	if end := start + len(body); end < len(whole) {
 		body += continuation(want.ID, end, len(whole))
 	}
-	return &journal.Returned{Call: call.ID, Body: body}
+	recalled := &journal.Returned{Call: call.ID, Body: body}
+	if original := s.resultOf(want.ID); original.Returned != nil {
+		// Without them, a cached result would pass for a live one, and a refusal for an empty success.
+		recalled.Note, recalled.IsError = original.Note, original.IsError
+	}
+	return recalled
 }
 
 const argsPrefix = "args-"
@@ -83,7 +87,7 @@ func (s *State) recalled(id string) (string, bool) {
 		return "", false
 	}
 	t := s.turns[step-1]
-	return transcript.Render(append([]*transcript.Message{&t.reply.Message}, t.messages()...), math.MaxInt32), true
+	return transcript.Render(append([]*transcript.Message{&t.reply.Message}, t.messages()...)), true
 }
 
 // resultOf finds a result by its call's id, or else by the provider's. Some give the same ids on every turn, and then

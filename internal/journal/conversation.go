@@ -110,6 +110,8 @@ type Compacted struct {
 	Served
 	// Through is how many messages after the prompt the summary covers.
 	Through int `json:"through"`
+	// Into is how many bytes it also covers of the next reply and its results, as the summarizer is shown them.
+	Into int `json:"into,omitempty"`
 	// Summary is the summarizer's text. Verbatim goes with it, and lists the writes made so far.
 	Summary  string `json:"summary"`
 	Verbatim string `json:"verbatim,omitempty"`

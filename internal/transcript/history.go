@@ -20,9 +20,9 @@ const (
 type History struct {
 	all  []*Message
 	view []*Message
-	// compacted is how many messages after the prompt the summary covers.
-	compacted int
-	summary   string
+	// compacted is how many messages after the prompt the summary covers, and begun how many bytes of the next group.
+	compacted, begun int
+	summary          string
 	// restBytes is the part of viewBytes that is neither prompt nor summary.
 	viewBytes, restBytes int
 	// measured is what the provider counted when the view had measuredBytes.
@@ -63,9 +63,13 @@ func (h *History) Tokens(fixedBytes int) int {
 	return max(h.measured+(h.viewBytes-h.measuredBytes)/BytesPerToken, (fixedBytes+h.viewBytes)/proseBytesPerToken)
 }
 
+// Reach is how far a summary goes: through some messages after the prompt, and into the rendered group after them.
+type Reach struct{ Through, Into int }
+
 // Compact replaces the first messages after the prompt with a summary, and with text that must survive word for word.
-func (h *History) Compact(through int, summary, verbatim string) {
-	h.compacted, h.summary, h.measured = min(max(through, 0), len(h.all)-1), summary, 0
+func (h *History) Compact(reach Reach, summary, verbatim string) {
+	h.compacted, h.begun = min(max(reach.Through, 0), len(h.all)-1), max(reach.Into, 0)
+	h.summary, h.measured = summary, 0
 	note := &Message{Role: User, Text: "[Holdfast] The conversation so far was too long, and has been summarised.\n\n" + summary}
 	if verbatim != "" {
 		note.Text += "\n\n" + verbatim
@@ -105,8 +109,8 @@ func (h *History) Cut(keep int) (through int) {
 }
 
 // Piece renders the next whole groups to summarise, up to the message through and within limit bytes, and says how
-// far they reach. A group that is too long by itself is shortened.
-func (h *History) Piece(through, limit int) (piece string, reach int) {
+// far they reach. A group that is too long by itself takes several pieces.
+func (h *History) Piece(through, limit int) (piece string, reach Reach) {
 	rest := h.rest()[:through-h.compacted]
 	end, size := 0, 0
 	for end < len(rest) {
@@ -114,32 +118,43 @@ func (h *History) Piece(through, limit int) (piece string, reach int) {
 		for next < len(rest) && rest[next].Role == Tool {
 			next++
 		}
-		if size += sizeOf(rest[end:next]); size > limit {
-			if end == 0 {
-				return Render(rest[:next], limit/next), h.compacted + next
-			}
+		size += sizeOf(rest[end:next])
+		if end == 0 && (size > limit || h.begun > 0) {
+			return h.part(rest[:next], limit)
+		} else if size > limit {
 			break
 		}
 		end = next
 	}
-	return Render(rest[:end], limit), h.compacted + end
+	return Render(rest[:end]), Reach{Through: h.compacted + end}
 }
 
-// Render writes messages out as plain text, each in at most limit bytes.
-func Render(messages []*Message, limit int) string {
+func (h *History) part(group []*Message, limit int) (piece string, reach Reach) {
+	whole := Render(group)
+	left := whole[min(h.begun, len(whole)):]
+	piece = text.Prefix(left, limit)
+	if reach = (Reach{Through: h.compacted + len(group)}); len(piece) < len(left) {
+		reach = Reach{Through: h.compacted, Into: h.begun + len(piece)}
+	}
+	if h.begun > 0 {
+		piece = "(goes on from the end of the earlier summary) " + piece
+	}
+	return piece, reach
+}
+
+// Render writes messages out as plain text.
+func Render(messages []*Message) string {
 	var out strings.Builder
 	for _, m := range messages {
-		var one strings.Builder
 		if m.Role == Tool {
 			call := m.Answers.Calls[m.Index]
-			fmt.Fprintf(&one, "result of %s (%s): %s", call.Name, call.ID, m.Text)
+			fmt.Fprintf(&out, "result of %s (%s): %s", call.Name, call.ID, m.Text)
 		} else {
-			fmt.Fprintf(&one, "%s: %s", m.Role, m.Text)
+			fmt.Fprintf(&out, "%s: %s", m.Role, m.Text)
 		}
 		for _, call := range m.Calls {
-			fmt.Fprintf(&one, "\ncalls %s (%s) with %s", call.Name, call.ID, call.Arguments)
+			fmt.Fprintf(&out, "\ncalls %s (%s) with %s", call.Name, call.ID, call.Arguments)
 		}
-		out.WriteString(text.Clip(one.String(), limit))
 		out.WriteString("\n\n")
 	}
 	return out.String()

@@ -35,7 +35,7 @@ var _ = Describe("A history", func() {
 		return h
 	}
 
-	It("is compacted in whole groups, shows each to the summarizer once, and comes to an end", func() {
+	It("is compacted in whole groups, shows all of each to the summarizer once, and comes to an end", func() {
 		rapid.Check(GinkgoT(), func(t *rapid.T) {
 			g, h := NewWithT(t), begin()
 			steps := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 3000), 0, 4), 1, 12).Draw(t, "steps")
@@ -48,10 +48,11 @@ var _ = Describe("A history", func() {
 				g.Expect(through).To(BeNumerically(">", done))
 				for done < through {
 					piece, reach := h.Piece(through, rapid.IntRange(512, 8000).Draw(t, "limit"))
-					g.Expect(reach).To(And(BeNumerically(">", done), BeNumerically("<=", through)))
-					summarised.WriteString(piece)
+					g.Expect(piece).NotTo(BeEmpty())
+					g.Expect(reach.Through).To(And(BeNumerically(">=", done), BeNumerically("<=", through)))
+					summarised.WriteString(strings.TrimPrefix(piece, "(goes on from the end of the earlier summary) "))
 					h.Compact(reach, "A summary.", "The writes.")
-					done = reach
+					done = reach.Through
 
 					view := h.View()
 					g.Expect(view[0]).To(BeIdenticalTo(prompt))
@@ -62,6 +63,11 @@ var _ = Describe("A history", func() {
 					}
 				}
 			}
+			characters := 0
+			for _, size := range slices.Concat(steps...) {
+				characters += size / 2
+			}
+			g.Expect(strings.Count(summarised.String(), "é")).To(Equal(characters))
 			for step := range steps {
 				g.Expect(strings.Count(summarised.String(), fmt.Sprintf("<%d>", step))).To(Equal(1))
 			}
@@ -74,7 +80,7 @@ var _ = Describe("A history", func() {
 		converse(h, 2, 5000, 5000)
 
 		Expect(h.Cut(1000)).To(Equal(2))
-		h.Compact(2, "A summary.", "")
+		h.Compact(transcript.Reach{Through: 2}, "A summary.", "")
 		Expect(h.Cut(1000)).To(Equal(5))
 	})
 
@@ -87,7 +93,7 @@ var _ = Describe("A history", func() {
 		converse(h, 2, 3000)
 		Expect(h.Tokens(0)).To(BeNumerically("~", 3000, 50))
 
-		h.Compact(4, "A summary.", "")
+		h.Compact(transcript.Reach{Through: 4}, "A summary.", "")
 		Expect(h.Tokens(0)).To(BeNumerically("<", 100))
 	})
 })
