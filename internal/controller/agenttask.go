@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,7 +72,7 @@ func (r *AgentTasks) Reconcile(ctx context.Context, request reconcile.Request) (
 		return r.tidy(ctx, task)
 	}
 	if place, inPool := r.Pool.Observe(task); inPool || !ours {
-		return r.sayQueued(ctx, task, place)
+		return r.mindQueued(ctx, task, place)
 	}
 	if free, err := r.free(ctx, task); !free {
 		return reconcile.Result{}, err
@@ -113,7 +114,7 @@ func (r *AgentTasks) submit(ctx context.Context, task *v1alpha1.AgentTask) (reco
 			})
 		}
 	}
-	return r.sayQueued(ctx, task, r.Pool.Submit(assignment))
+	return r.mindQueued(ctx, task, r.Pool.Submit(assignment))
 }
 
 // free reports whether no live process is running the task. Our own name on a task that is not in the pool is a run
@@ -163,14 +164,30 @@ func (r *AgentTasks) await(task *v1alpha1.AgentTask) (result reconcile.Result) {
 	return result
 }
 
-// sayQueued says in status why a task that has waited for room for a while has not started.
-func (r *AgentTasks) sayQueued(ctx context.Context, task *v1alpha1.AgentTask, place runner.Place) (reconcile.Result, error) {
-	if place.QueuedSince.IsZero() || task.Status.Reason == ReasonAtCapacity {
-		return reconcile.Result{}, nil
+// mindQueued sees that a task that waits for room says so after a while, and ends at its deadline.
+func (r *AgentTasks) mindQueued(ctx context.Context, task *v1alpha1.AgentTask, place runner.Place) (reconcile.Result, error) {
+	var result reconcile.Result
+	if place.QueuedSince.IsZero() {
+		return result, nil
 	}
-	if left := sayQueuedAfter - r.Clock.Since(place.QueuedSince); left > 0 {
-		return later(left), nil
+	if deadline := r.Resolver.Deadline(ctx, task); deadline.After(r.Clock.Now()) {
+		result = later(deadline.Sub(r.Clock.Now()))
+	} else if !deadline.IsZero() {
+		r.Pool.Hurry(client.ObjectKeyFromObject(task))
 	}
+	switch left := sayQueuedAfter - r.Clock.Since(place.QueuedSince); {
+	case task.Status.Reason == ReasonAtCapacity:
+	case left > 0:
+		result = later(min(left, cmp.Or(result.RequeueAfter, left)))
+	default:
+		if err := r.sayQueued(ctx, task, place); err != nil {
+			return reconcile.Result{}, err
+		}
+	}
+	return result, nil
+}
+
+func (r *AgentTasks) sayQueued(ctx context.Context, task *v1alpha1.AgentTask, place runner.Place) error {
 	stage := status.Stage{
 		Phase: v1alpha1.PhasePending, Reason: ReasonAtCapacity,
 		Message: fmt.Sprintf("The task waits its turn: the operator runs at most %d tasks with %d MiB of journals.",
@@ -179,7 +196,7 @@ func (r *AgentTasks) sayQueued(ctx context.Context, task *v1alpha1.AgentTask, pl
 	if place.BehindTrial {
 		stage.Message = "The task waits its turn: the operator has crashed twice, and first runs the tasks that it had then, on their own."
 	}
-	return reconcile.Result{}, ignoreGone(r.Store.Amend(ctx, task, func(live *v1alpha1.AgentTask) bool {
+	return ignoreGone(r.Store.Amend(ctx, task, func(live *v1alpha1.AgentTask) bool {
 		unchanged := live.ResourceVersion == task.ResourceVersion
 		status.Set(&live.Status, stage, live.Generation, r.Clock.Now())
 		return unchanged

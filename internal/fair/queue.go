@@ -1,7 +1,10 @@
 // Package fair queues work so that one namespace's backlog does not delay another's.
 package fair
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Queue is first in, first out within a namespace, and takes namespaces in turn. Its zero value is empty.
 // It is not safe for concurrent use.
@@ -22,9 +25,13 @@ func (q *Queue[T]) Push(namespace string, item T) {
 	q.items[namespace] = append(q.items[namespace], item)
 }
 
-// Pop takes the oldest item of the next namespace that is eligible. With a nil eligible, all are.
-func (q *Queue[T]) Pop(eligible func(namespace string) bool) (item T, found bool) {
-	i := slices.IndexFunc(q.turns, func(namespace string) bool { return eligible == nil || eligible(namespace) })
+// Standing says how much a namespace already holds, and whether it may have more.
+type Standing func(namespace string) (held int, eligible bool)
+
+// Pop takes the oldest item of the eligible namespace that holds least; among equals, of the next in turn. With a nil
+// standing, all are eligible and equal.
+func (q *Queue[T]) Pop(standing Standing) (item T, found bool) {
+	i := q.next(standing)
 	if i < 0 {
 		return item, false
 	}
@@ -39,4 +46,17 @@ func (q *Queue[T]) Pop(eligible func(namespace string) bool) (item T, found bool
 		q.items[namespace], q.turns = items[1:], append(q.turns, namespace)
 	}
 	return item, true
+}
+
+func (q *Queue[T]) next(standing Standing) int {
+	best, least := -1, math.MaxInt
+	for i, namespace := range q.turns {
+		if standing == nil {
+			return i
+		}
+		if held, eligible := standing(namespace); eligible && held < least {
+			best, least = i, held
+		}
+	}
+	return best
 }

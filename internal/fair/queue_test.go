@@ -15,8 +15,8 @@ var _ = Describe("A queue", func() {
 			q.Push(item[:1], item)
 		}
 	})
-	drain := func(eligible func(string) bool) (items []string) {
-		for item, found := q.Pop(eligible); found; item, found = q.Pop(eligible) {
+	drain := func(standing fair.Standing) (items []string) {
+		for item, found := q.Pop(standing); found; item, found = q.Pop(standing) {
 			items = append(items, item)
 		}
 		return items
@@ -27,7 +27,7 @@ var _ = Describe("A queue", func() {
 	})
 
 	It("passes over a namespace that is not eligible, and keeps its items", func() {
-		Expect(drain(func(namespace string) bool { return namespace != "a" })).To(Equal([]string{"b1", "c1", "c2"}))
+		Expect(drain(func(namespace string) (int, bool) { return 0, namespace != "a" })).To(Equal([]string{"b1", "c1", "c2"}))
 		Expect(drain(nil)).To(Equal([]string{"a1", "a2", "a3"}))
 	})
 })

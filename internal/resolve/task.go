@@ -169,14 +169,24 @@ func limitsOf(limits *v1alpha1.Limits, created time.Time) plan.Limits {
 	return planned
 }
 
+// definitionOf is empty for an Agent that does not exist.
+func (r *Resolver) definitionOf(ctx context.Context, namespace, agent string) v1alpha1.Definition {
+	if object, err := get[v1alpha1.Agent](&pass{Resolver: r, ctx: ctx, namespace: namespace}, agent); err == nil {
+		return object.Spec.Definition
+	}
+	return v1alpha1.Definition{}
+}
+
+// Deadline is a task's deadline under its Agent as that is now, or zero. It does without the journal.
+func (r *Resolver) Deadline(ctx context.Context, task *v1alpha1.AgentTask) time.Time {
+	inherited := r.definitionOf(ctx, task.Namespace, ptr.Deref(task.Spec.AgentRef, v1alpha1.Ref{}).Name)
+	return limitsOf(merge(task.Spec.Definition, inherited).Limits, task.CreationTimestamp.Time).Deadline
+}
+
 // ChildLimits are an Agent's own limits, lowered to what its parent has left. The deadline is the Agent's alone,
 // since the parent's must be counted from the child's creation.
 func (r *Resolver) ChildLimits(ctx context.Context, namespace, agent string, left plan.Limits) *v1alpha1.Limits {
-	var definition v1alpha1.Definition
-	if object, err := get[v1alpha1.Agent](&pass{Resolver: r, ctx: ctx, namespace: namespace}, agent); err == nil {
-		definition = object.Spec.Definition
-	}
-	own := merge(definition, v1alpha1.Definition{}).Limits
+	own := merge(r.definitionOf(ctx, namespace, agent), v1alpha1.Definition{}).Limits
 	limits := &v1alpha1.Limits{
 		Steps:      lower(cmp.Or(own.Steps, new(int32(defaultSteps))), int32(left.Steps)),
 		ActiveTime: v1alpha1.NewDuration(min(own.ActiveTime.Or(defaultActiveTime), left.ActiveTime.Truncate(time.Millisecond))),

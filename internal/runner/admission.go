@@ -37,7 +37,7 @@ func (p *Pool) dispatch() {
 	}
 	for lane := range p.queues {
 		for {
-			t, found := p.queues[lane].Pop(func(namespace string) bool { return p.hasRoom(lane, namespace) })
+			t, found := p.queues[lane].Pop(func(namespace string) (int, bool) { return p.perNamespace[namespace], p.hasRoom(lane, namespace) })
 			if !found {
 				break
 			}

@@ -48,7 +48,7 @@ type Pool struct {
 
 // The lanes, in the order that they are served.
 const (
-	// urgent tasks were running on a process that died, or are cancelled.
+	// urgent tasks were running on a process that died, or are cancelled or past their deadline.
 	urgent = iota
 	woken
 	fresh
@@ -145,6 +145,15 @@ func (p *Pool) Observe(task *v1alpha1.AgentTask) (place Place, found bool) {
 		place, found = p.place(t), p.tickets[t.key] == t
 	})
 	return place, found
+}
+
+// Hurry moves a queued task that has only to end ahead of the others.
+func (p *Pool) Hurry(key types.NamespacedName) {
+	p.change(func() {
+		if t := p.tickets[key]; t != nil && t.stop == nil {
+			p.queues[urgent].Push(key.Namespace, t)
+		}
+	})
 }
 
 // AgentSuspended interrupts the running tasks of an Agent. The Planner must already see the suspension.

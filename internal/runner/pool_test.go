@@ -78,6 +78,22 @@ var _ = Describe("A pool", func() {
 		Expect(order).To(Equal([]string{"running", "orphan", "woken", "new-1", "other", "new-2"}))
 	})
 
+	It("gives a free place to the namespace that runs least, so that long tasks do not gather them all", func() {
+		pool.MaxTasks = 3
+		submit("quick", "first", nil)
+		first := next()
+		for i := range 3 {
+			submit("slow", fmt.Sprint("slow-", i), nil)
+		}
+		submit("quick", "second", nil)
+		next()
+		next()
+
+		end(first)
+
+		Expect(next().Task.Name).To(Equal("second"))
+	})
+
 	It("starts nothing more once the running journals fill its memory, but for a namespace that has nothing running", func() {
 		pool.MaxTasks = 100
 		Expect(submit("a", "large", &v1alpha1.Checkpoint{Size: 1000})).To(BeZero())

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
+	"holdfast.dev/holdfast/internal/agent"
 	"holdfast.dev/holdfast/internal/controller"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/operator"
@@ -99,6 +100,8 @@ var _ = Describe("Replicas", func() {
 		Expect(queued.Reaches(v1alpha1.PhasePending).Reason).To(Equal(controller.ReasonAtCapacity))
 		cancelled.Edit("cancel: true")
 		cancelled.Reaches(v1alpha1.PhaseCancelled)
+		crowd.Put("Agent", "brisk", `limits: {deadline: 3s}`)
+		crowd.Run("late", ask+`, agentRef: {name: brisk}`).Fails(agent.ReasonDeadlineExceeded)
 		Expect(model.Count()).To(Equal(9))
 
 		close(release)
