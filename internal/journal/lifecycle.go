@@ -28,7 +28,7 @@ type Claimed struct {
 	Takeover bool `json:"takeover,omitempty"`
 }
 
-// Charged is an estimate for a call of a model that was lost in a crash.
+// Charged is an estimate for a call of a model that was given up, or lost in a crash.
 type Charged struct {
 	fact
 	Usage Usage `json:"usage"`

@@ -21,19 +21,19 @@ func (w *walker) attempt(ctx context.Context, i int) (step, error) {
 		deadline = time.Time{}
 	}
 	t, admitted, err := link.Gate.provider.acquire(ctx, w.Tokens, deadline, notice)
+	queued := w.clock.Since(arrived)
+	if w.Cursor.excuse(queued); w.Waited != nil {
+		w.Waited(queued)
+	}
 	if !admitted {
-		w.Cursor.excuse(w.clock.Since(arrived))
 		return again, err
 	}
-	queued := t.at.Sub(arrived)
-	w.Cursor.excuse(queued)
 	c := link.Gate.begin(t)
 	if c == nil {
 		return again, nil
 	}
 
 	a := w.describe(i, c)
-	a.Queued = queued
 	err = w.try(ctx, c, a)
 	f := fault.From(err)
 	switch {

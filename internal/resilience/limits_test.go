@@ -63,11 +63,12 @@ var _ = Describe("Limits", func() {
 		s := limited(resilience.Limits{TokensPerMinute: 6100})
 		s.spent.Tokens = 1100
 		w := chain(s)
-		w.Tokens = 10
+		var waits []time.Duration
+		w.Tokens, w.Waited = 10, func(wait time.Duration) { waits = append(waits, wait) }
 		run(ctx, w)
 		run(ctx, w)
 		Expect(s.times).To(Equal(seconds(0, 10)))
-		Expect(s.attempts[1].Queued).To(Equal(10 * time.Second))
+		Expect(waits).To(HaveExactElements(time.Duration(0), 10*time.Second))
 	})
 
 	spec("tell a caller that waits long when its turn should come", func(ctx context.Context) {

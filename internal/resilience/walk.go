@@ -61,6 +61,8 @@ type Walk struct {
 	Failed func(Failure)
 	// Queued, if set, is told of time in the limiter: when it turns out to be long, with an estimate of its end.
 	Queued func(link string, until time.Time)
+	// Waited, if set, is told how long each stay in a limiter took, whether or not an attempt follows.
+	Waited func(time.Duration)
 }
 
 // Skipped is a link that is not to be called, and why.
@@ -77,8 +79,6 @@ type Attempt struct {
 	Number      int
 	Timeout     time.Duration
 	IdleTimeout time.Duration
-	// Queued is how long the attempt waited in the limiter.
-	Queued time.Duration
 	// Alive tells a half-open breaker, before the attempt ends, that the provider answers.
 	Alive func()
 }

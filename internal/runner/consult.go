@@ -61,6 +61,9 @@ func (r *run) consult(ctx context.Context, c *agent.Consult) (*journal.Waiting, 
 	}
 
 	result, wait, err := r.walk(ctx, c.Op, walk, &served)
+	if err != nil && served.Usage != (journal.Usage{}) {
+		r.Append(&journal.Charged{Usage: served.Usage})
+	}
 	if err != nil || wait != nil {
 		return wait, err
 	}

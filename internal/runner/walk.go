@@ -33,10 +33,11 @@ func (r *run) walk(ctx context.Context, op journal.Op, walk resilience.Walk, ser
 		message := fmt.Sprintf("The call of %s waits for its turn under the Provider's limits.", link)
 		r.append(0, &journal.Waiting{Reason: "Queued", Message: message, Until: until})
 	}
+	walk.Waited = func(wait time.Duration) { r.stopwatch.discount(wait, r.Clock.Now()) }
 	try := walk.Try
 	walk.Try = func(ctx context.Context, attempt resilience.Attempt) (resilience.Spent, error) {
 		start := r.Clock.Now()
-		if r.stopwatch.discount(attempt.Queued, start); queued {
+		if queued {
 			queued = false
 			r.Append(&journal.Working{})
 		}
@@ -56,9 +57,6 @@ func (r *run) walk(ctx context.Context, op journal.Op, walk resilience.Walk, ser
 	}
 
 	result, err := walk.Run(ctx)
-	if queued {
-		r.stopwatch.lap(r.Clock.Now())
-	}
 	if err != nil || result.Verdict != resilience.Parked {
 		return result, nil, err
 	}

@@ -39,6 +39,42 @@ var _ = withOperator("Limits", func() {
 		Expect(model.Count()).To(BeZero())
 	})
 
+	It("does not count as active the time in a queue that a task leaves for a fallback", func() {
+		const inQueue = time.Second
+		answer, release := held(llm.Say("Done."))
+		model := w.Model("llm", llm.Always(answer), priced, `limits: {concurrency: 1, cost: {max: 0.001, per: 24h}}`)
+		w.Model("spare", llm.Always(llm.Say("Spare.")))
+		w.Put("FallbackChain", "spare", `links: [{%s}]`, on("spare"))
+		w.Run("first", ask)
+		Eventually(model.Count).Should(Equal(1))
+		task := w.Run("task", ask+`, fallbackChainRef: {name: spare}`)
+		waitsFor(task, "Queued")
+		Consistently(task.Status, inQueue).Should(HaveField("Reason", "Queued"))
+
+		release()
+
+		Expect(task.Succeeds().Output).To(Equal("Spare."))
+		entries := task.Journal()
+		lifetime := entries[len(entries)-1].At.Sub(entries[0].At)
+		Expect(harness.Must(agent.Fold(entries)).Active).To(BeNumerically("<", lifetime-inQueue/2))
+	})
+
+	It("charges a call that is given up", func() {
+		model := w.Model("llm", llm.Always(llm.Answer{Text: strings.Repeat("word ", 400), Failure: llm.Stalled}), priced)
+		task := w.Run("task", ask)
+
+		// A call costs nothing until its first words have arrived, and nothing shows when that is.
+		calls := 0
+		Eventually(func() *v1alpha1.Usage {
+			Eventually(model.Count).Should(BeNumerically(">", calls))
+			task.Edit("suspend: true")
+			usage := task.Parks(v1alpha1.PhaseSuspended).Usage
+			calls = model.Count()
+			task.Edit("suspend: false")
+			return usage
+		}).Should(HaveField("Cost", BeNumerically(">", 0)))
+	})
+
 	It("gives up a call in flight when time runs out", func() {
 		w.Model("llm", llm.Always(llm.Fail(llm.Hang)))
 		active, deadline := w.Run("active", ask+`, limits: {activeTime: 300ms}`), w.Run("deadline", ask+`, limits: {deadline: 1s}`)
