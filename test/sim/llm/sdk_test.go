@@ -58,7 +58,7 @@ var _ = Describe("The vendor's own SDK understands", func() {
 
 	It("Messages", func(ctx SpecContext) {
 		client := anthropic.NewClient(
-			anthropicoption.WithoutEnvironmentDefaults(), anthropicoption.WithBaseURL(address), anthropicoption.WithAPIKey(key), option.WithUnsafeAllowHTTP())
+			anthropicoption.WithoutEnvironmentDefaults(), anthropicoption.WithBaseURL(address), anthropicoption.WithAPIKey(key))
 		params := anthropic.MessageNewParams{
 			Model: "m", MaxTokens: 100, Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock("Hi"))},
 		}

@@ -71,8 +71,9 @@ type Plain struct {
 func NewPlain(simulator sim.URL, fallbacks ...sim.URL) *Plain {
 	p := &Plain{simulator: simulator, http: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4096}}}
 	for _, each := range append([]sim.URL{simulator}, fallbacks...) {
+		// With a key, the SDK would take plain HTTP only over a transport of its own, and not our pool of connections.
 		p.models = append(p.models, openai.NewClient(
-			option.WithBaseURL(each.Model(sim.Whole)), option.WithAPIKey("sk-simulated-0123456789"), option.WithHTTPClient(p.http)))
+			option.WithBaseURL(each.Model(sim.Whole)), option.WithAPIKey(""), option.WithHTTPClient(p.http)))
 	}
 	var parameters openai.FunctionParameters
 	_ = json.Unmarshal([]byte(sim.InputSchema), &parameters) // It is a constant.
