@@ -10,7 +10,6 @@ import (
 
 	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -37,7 +36,7 @@ type Providers struct {
 }
 
 func startProviders(ctx context.Context, kube client.Client) (*Providers, error) {
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: Namespace, Name: "simulated"}}
+	secret := &corev1.Secret{Namespace: Namespace, Name: "simulated"}
 	if err := kube.Get(ctx, client.ObjectKeyFromObject(secret), secret); client.IgnoreNotFound(err) != nil {
 		return nil, err
 	}

@@ -116,7 +116,7 @@ func (d Delegate) Rejoin(child Past, heir bool) []journal.Fact {
 		return append(facts, d.failure(strings.TrimSpace(fmt.Sprintf("ended as %s (%s). %s\n%s", end.Phase, end.Reason, end.Message, writes))))
 	case d.Link != "":
 		return append(facts, &journal.StoodIn{
-			Served: journal.Served{Link: d.Link, Level: d.Level}, Text: end.Output, Mark: journal.Fallback, Age: child.CacheAge,
+			Link: d.Link, Level: d.Level, Text: end.Output, Mark: journal.Fallback, Age: child.CacheAge,
 			Fixed: child.answerFixed(),
 		})
 	default:

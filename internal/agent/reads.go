@@ -96,7 +96,7 @@ func fallbackNote(link string) string {
 // Cached is the last good result.
 func (r Reading) Cached(link plan.StandIn, body string, age time.Duration) []journal.Fact {
 	return r.returns(&journal.Returned{
-		Served: journal.Served{Link: link.ID, Level: link.Level}, Body: body, Marks: []journal.Mark{journal.Cached}, Age: age,
+		Link: link.ID, Level: link.Level, Body: body, Marks: []journal.Mark{journal.Cached}, Age: age,
 		Note: fmt.Sprintf("The tool is unavailable. This is a cached result, %s old.", age.Round(time.Second)),
 	})
 }
@@ -104,7 +104,7 @@ func (r Reading) Cached(link plan.StandIn, body string, age time.Duration) []jou
 // Replied is a fixed reply.
 func (r Reading) Replied(link plan.StandIn, body string) []journal.Fact {
 	return r.returns(&journal.Returned{
-		Served: journal.Served{Link: link.ID, Level: link.Level}, Body: body, Marks: []journal.Mark{journal.Fallback},
+		Link: link.ID, Level: link.Level, Body: body, Marks: []journal.Mark{journal.Fallback},
 		Note: "The tool is unavailable. This is a fixed fallback reply.", Fixed: true,
 	})
 }

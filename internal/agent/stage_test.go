@@ -85,7 +85,7 @@ func newStage(main speaker) *stage {
 
 func (s *stage) cast(link string, speak speaker) []plan.Model {
 	s.models[link] = speak
-	return []plan.Model{{Link: resilience.Link{ID: link}, Name: link, InputPrice: 1e6}}
+	return []plan.Model{{ID: link, Name: link, InputPrice: 1e6}}
 }
 
 func (s *stage) main() *plan.Model { return &s.Plan.Models.Live[0] }

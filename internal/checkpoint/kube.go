@@ -91,9 +91,9 @@ type statusOnly struct {
 func (k KubeTasks) UpdateStatus(ctx context.Context, task *v1alpha1.AgentTask) (string, error) {
 	request := k.client.Put().Namespace(task.Namespace).Resource("agenttasks").Name(task.Name).SubResource("status")
 	return write(ctx, request, &statusOnly{
-		TypeMeta:   typeMeta("AgentTask"),
-		ObjectMeta: metav1.ObjectMeta{Namespace: task.Namespace, Name: task.Name, UID: task.UID, ResourceVersion: task.ResourceVersion},
-		Status:     &task.Status,
+		TypeMeta:  typeMeta("AgentTask"),
+		Namespace: task.Namespace, Name: task.Name, UID: task.UID, ResourceVersion: task.ResourceVersion,
+		Status: &task.Status,
 	})
 }
 
@@ -109,9 +109,7 @@ func OwnedBy(task *v1alpha1.AgentTask) []metav1.OwnerReference {
 func (k KubeSegments) Put(ctx context.Context, task *v1alpha1.AgentTask, digest string, segment v1alpha1.JournalSegmentSpec) error {
 	_, err := write(ctx, k.client.Post().Namespace(task.Namespace).Resource("journalsegments"), &v1alpha1.JournalSegment{
 		TypeMeta: typeMeta("JournalSegment"),
-		ObjectMeta: metav1.ObjectMeta{
-			Name: digest, Labels: map[string]string{v1alpha1.TaskUIDLabel: string(task.UID)}, OwnerReferences: OwnedBy(task),
-		},
+		Name:     digest, Labels: map[string]string{v1alpha1.TaskUIDLabel: string(task.UID)}, OwnerReferences: OwnedBy(task),
 		Spec: segment,
 	})
 	if apierrors.IsAlreadyExists(err) {

@@ -12,7 +12,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -124,8 +123,8 @@ var _ = Describe("A log", func() {
 		api, clock = &wire{Tasks: tasks}, clocktesting.NewFakeClock(time.Now())
 		store = &checkpoint.Store{Tasks: api, Segments: segments, Clock: clock, Interval: time.Second}
 		task = &v1alpha1.AgentTask{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "default", GenerateName: "task-"},
-			Spec:       v1alpha1.AgentTaskSpec{Prompt: "Go.", AgentRef: &v1alpha1.Ref{Name: "agent"}},
+			Namespace: "default", GenerateName: "task-",
+			Spec: v1alpha1.AgentTaskSpec{Prompt: "Go.", AgentRef: &v1alpha1.Ref{Name: "agent"}},
 		}
 		Expect(plane.Client.Create(ctx, task)).To(Succeed())
 		log, seen = open(checkpoint.Claim{Task: task, Owner: "first", Fresh: true})
@@ -217,7 +216,7 @@ var _ = Describe("A log", func() {
 
 	It("never writes to a new task of the same name", func(ctx context.Context) {
 		Expect(plane.Client.Delete(ctx, task)).To(Succeed())
-		successor := &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: task.Namespace, Name: task.Name}, Spec: task.Spec}
+		successor := &v1alpha1.AgentTask{Namespace: task.Namespace, Name: task.Name, Spec: task.Spec}
 		Expect(plane.Client.Create(ctx, successor)).To(Succeed())
 		log.Append(note("a"))
 
@@ -265,7 +264,7 @@ var _ = Describe("A log", func() {
 		store.Bucket, store.OpenBucket = "slow://", func(context.Context, string) (checkpoint.Segments, error) { return slow, nil }
 		const crowd = 40
 		for range crowd {
-			other := &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "default", GenerateName: "task-"}, Spec: task.Spec}
+			other := &v1alpha1.AgentTask{Namespace: "default", GenerateName: "task-", Spec: task.Spec}
 			Expect(plane.Client.Create(ctx, other)).To(Succeed())
 			sealing, _ := open(checkpoint.Claim{Task: other, Owner: "first", Fresh: true})
 			sealing.Append(note(strings.Repeat("a", 600<<10)))

@@ -57,7 +57,7 @@ func (c *cluster) holder(ctx context.Context, r *v1alpha1.Receipt) (task *v1alph
 	if holder == nil {
 		return nil, "it names no task", nil
 	}
-	task, err = c.store.Live(ctx, &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace, Name: holder.Name, UID: holder.UID}})
+	task, err = c.store.Live(ctx, &v1alpha1.AgentTask{Namespace: r.Namespace, Name: holder.Name, UID: holder.UID})
 	switch {
 	case errors.Is(err, checkpoint.ErrGone):
 		return nil, fmt.Sprintf("its task %s is gone", holder.Name), nil

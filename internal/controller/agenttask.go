@@ -91,7 +91,7 @@ func (r *AgentTasks) ours(task *v1alpha1.AgentTask) bool {
 }
 
 func (r *AgentTasks) submit(ctx context.Context, task *v1alpha1.AgentTask) (reconcile.Result, error) {
-	assignment := &runner.Assignment{Claim: checkpoint.Claim{Task: task}}
+	assignment := &runner.Assignment{Task: task}
 	if assignment.Suspect() {
 		// A trial stops every other task, which is too much to do on the word of a cache.
 		if live, err := r.Store.Live(ctx, task); err != nil {

@@ -50,7 +50,7 @@ func requestsFor(ctx context.Context, cache client.Reader, list client.ObjectLis
 		err = meta.EachListItem(list, func(item runtime.Object) error {
 			object, err := meta.Accessor(item)
 			if err == nil {
-				requests = append(requests, reconcile.Request{NamespacedName: types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}})
+				requests = append(requests, reconcile.Request{Namespace: object.GetNamespace(), Name: object.GetName()})
 			}
 			return err
 		})

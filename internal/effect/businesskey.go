@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -43,8 +42,8 @@ func (a *admission) keyIsFree(ctx context.Context) (bool, error) {
 		return false, err
 	case receipt == nil:
 		return a.willClaim(&v1alpha1.Receipt{
-			ObjectMeta: metav1.ObjectMeta{Name: name},
-			Spec:       v1alpha1.ReceiptSpec{Tool: recipe.Name, Key: text.Clip(key, maxShownKey)},
+			Name: name,
+			Spec: v1alpha1.ReceiptSpec{Tool: recipe.Name, Key: text.Clip(key, maxShownKey)},
 		}, 0)
 	case receipt.Spec.State.Open():
 		return a.meetHolder(ctx, receipt)

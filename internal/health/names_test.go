@@ -5,7 +5,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"pgregory.net/rapid"
 
@@ -16,8 +15,8 @@ import (
 var _ = Describe("A ProviderHealth's name", func() {
 	name := func(provider string, protocol v1alpha1.Protocol, scope v1alpha1.BreakerScope, target string) string {
 		return health.NewBoard(health.Options{}).Name(&v1alpha1.Provider{
-			ObjectMeta: metav1.ObjectMeta{Name: provider},
-			Spec:       v1alpha1.ProviderSpec{Protocol: protocol, Breaker: &v1alpha1.Breaker{Scope: scope}},
+			Name: provider,
+			Spec: v1alpha1.ProviderSpec{Protocol: protocol, Breaker: &v1alpha1.Breaker{Scope: scope}},
 		}, target)
 	}
 

@@ -195,8 +195,8 @@ var _ = Describe("A breaker's ProviderHealth", func() {
 
 	It("says so when someone has made it under the wrong name", func(ctx context.Context) {
 		Expect(plane.Client.Create(ctx, &v1alpha1.ProviderHealth{
-			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "mine"},
-			Spec:       v1alpha1.ProviderHealthSpec{ProviderRef: v1alpha1.Ref{Name: "openai"}, Target: "gpt-4o"},
+			Namespace: namespace, Name: "mine",
+			Spec: v1alpha1.ProviderHealthSpec{ProviderRef: v1alpha1.Ref{Name: "openai"}, Target: "gpt-4o"},
 		})).To(Succeed())
 		settled("mine", HaveField("Status.Conditions", ConsistOf(HaveField("Message", HaveSuffix("is named openai.gpt-4o.")))))
 	})

@@ -127,7 +127,7 @@ func start(edits ...func(*health.Options)) *replica {
 func create(edits ...func(*v1alpha1.ProviderSpec)) *v1alpha1.Provider {
 	GinkgoHelper()
 	provider := &v1alpha1.Provider{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "openai"},
+		Namespace: namespace, Name: "openai",
 		Spec: v1alpha1.ProviderSpec{
 			Protocol: v1alpha1.ProtocolOpenAI,
 			Breaker:  &v1alpha1.Breaker{Cooldown: v1alpha1.NewDuration(cooldown), Window: v1alpha1.NewDuration(cooldown)},

@@ -8,12 +8,12 @@ import (
 	"math"
 	"strconv"
 	"time"
+	"uuid"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -127,7 +127,7 @@ func (m *Members) hold(ctx context.Context) error {
 
 func (m *Members) create(ctx context.Context) error {
 	if m.candidate == "" {
-		m.candidate = "holdfast-" + string(uuid.NewUUID())
+		m.candidate = "holdfast-" + uuid.New().String()
 	}
 	now := m.clock.Now()
 	lease := m.renewal(now)
@@ -175,7 +175,7 @@ func (m *Members) renewal(now time.Time) *coordinationv1.Lease {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	return &coordinationv1.Lease{
-		ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{claimingAnnotation: strconv.FormatBool(m.claiming)}},
-		Spec:       coordinationv1.LeaseSpec{RenewTime: new(metav1.NewMicroTime(now))},
+		Annotations: map[string]string{claimingAnnotation: strconv.FormatBool(m.claiming)},
+		Spec:        coordinationv1.LeaseSpec{RenewTime: new(metav1.NewMicroTime(now))},
 	}
 }

@@ -44,7 +44,7 @@ func (s *Store) Cache(ctx context.Context, namespace, key, result string, keep t
 		return err
 	}
 	if receipt == nil {
-		receipt = &v1alpha1.Receipt{ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name}}
+		receipt = &v1alpha1.Receipt{Namespace: name.Namespace, Name: name.Name}
 	}
 	expires := metav1.NewTime(now.Add(keep))
 	if expires.Before(&receipt.Spec.Expires) {

@@ -52,8 +52,8 @@ var _ = Describe("Receipts", func() {
 	})
 	blank := func(name string, state v1alpha1.ReceiptState) *v1alpha1.Receipt {
 		return &v1alpha1.Receipt{
-			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
-			Spec:       v1alpha1.ReceiptSpec{State: state, RecordedAt: metav1.NewTime(clock.Now()), Expires: metav1.NewTime(clock.Now().Add(time.Hour))},
+			Namespace: namespace, Name: name,
+			Spec: v1alpha1.ReceiptSpec{State: state, RecordedAt: metav1.NewTime(clock.Now()), Expires: metav1.NewTime(clock.Now().Add(time.Hour))},
 		}
 	}
 

@@ -68,7 +68,7 @@ type Snapshot struct {
 
 func newGate(p *Provider, name string) *Gate {
 	g := &Gate{provider: p, name: name, opened: make(chan struct{})}
-	g.breaker = breaker{Position: Position{State: Closed}, settings: BreakerSettings{}.withDefaults(), moved: g.moved}
+	g.breaker = breaker{State: Closed, settings: BreakerSettings{}.withDefaults(), moved: g.moved}
 	return g
 }
 

@@ -88,7 +88,7 @@ func newServer(name string, replies ...*fault.Fault) *server {
 
 func serverWith(name string, limits resilience.Limits, random func() float64) *server {
 	provider := resilience.NewProvider(virtualClock, name, limits, resilience.WithRandom(random))
-	return &server{Link: resilience.Link{ID: name, Gate: provider.Gate(name)}, provider: provider, born: time.Now()}
+	return &server{ID: name, Gate: provider.Gate(name), provider: provider, born: time.Now()}
 }
 
 func (s *server) script(replies ...*fault.Fault) {

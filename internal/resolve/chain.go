@@ -52,7 +52,7 @@ func (p *pass) standIn(chain *v1alpha1.FallbackChain, i int, names string) (plan
 		standIn.Failure = link.Fail.Message
 	case link.Agent != nil:
 		standIn.Agent = link.Agent.AgentRef.Name
-		_, err := get[v1alpha1.Agent](p, standIn.Agent)
+		_, err := p.get[v1alpha1.Agent](standIn.Agent)
 		return standIn, err
 	}
 	for j, reply := range link.Replies {

@@ -36,7 +36,7 @@ func (p *pass) descend(lineage []string, definition *v1alpha1.Definition, passed
 		case passedAt[name] >= len(path):
 			continue
 		}
-		agent, err := get[v1alpha1.Agent](p, name)
+		agent, err := p.get[v1alpha1.Agent](name)
 		if err == nil {
 			err = p.checkChild(path, &agent.Spec.Definition, passedAt)
 		}
@@ -71,7 +71,7 @@ func (r *Resolver) LandsWithin(ctx context.Context, namespace, agent string) (lo
 		}
 		seen.Insert(names[0])
 		child := &plan.Task{}
-		object, err := get[v1alpha1.Agent](p, names[0])
+		object, err := p.get[v1alpha1.Agent](names[0])
 		if err == nil {
 			names = append(names, p.delegates(&object.Spec.Definition)...)
 			err = p.define(child, &object.Spec.Definition)
@@ -93,7 +93,7 @@ func (p *pass) delegates(definition *v1alpha1.Definition) []string {
 	}
 	if ref := definition.FallbackChainRef; ref != nil {
 		// A missing chain is reported by the task that needs it.
-		if chain, err := get[v1alpha1.FallbackChain](p, ref.Name); err == nil {
+		if chain, err := p.get[v1alpha1.FallbackChain](ref.Name); err == nil {
 			for _, link := range chain.Spec.Links {
 				if link.Agent != nil {
 					names = append(names, link.Agent.AgentRef.Name)

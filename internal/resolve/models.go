@@ -72,7 +72,7 @@ func (p *pass) chainOf(first *v1alpha1.Model, chainRef *v1alpha1.Ref) (chain pla
 	if chainRef == nil {
 		return chain, nil
 	}
-	object, err := get[v1alpha1.FallbackChain](p, chainRef.Name)
+	object, err := p.get[v1alpha1.FallbackChain](chainRef.Name)
 	if err != nil {
 		return chain, err
 	}

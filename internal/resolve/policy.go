@@ -21,7 +21,7 @@ func (p *pass) policy(ref *v1alpha1.Ref) (*resilience.Policy, error) {
 	if ref == nil {
 		return nil, nil
 	}
-	object, err := get[v1alpha1.RetryPolicy](p, ref.Name)
+	object, err := p.get[v1alpha1.RetryPolicy](ref.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ type server struct {
 }
 
 func (p *pass) server(name string) (server, error) {
-	object, err := get[v1alpha1.Provider](p, name)
+	object, err := p.get[v1alpha1.Provider](name)
 	if err != nil {
 		return server{}, err
 	}
@@ -165,7 +165,7 @@ func (r router) Route(ctx context.Context, recipe *journal.Recipe) (plan.Route, 
 	if recipe.LinkPolicy != "" {
 		nearest, _ = p.policy(&v1alpha1.Ref{Name: recipe.LinkPolicy})
 	}
-	if object, err := get[v1alpha1.Tool](p, recipe.Name); err == nil && nearest == nil {
+	if object, err := p.get[v1alpha1.Tool](recipe.Name); err == nil && nearest == nil {
 		nearest, _ = p.policy(object.Spec.RetryPolicyRef)
 	}
 	return p.route(s, recipe.Name, recipe.Effect, nearest), nil

@@ -47,7 +47,7 @@ type cooked struct {
 }
 
 func (p *pass) cookNamed(name string, as role, linkPolicy *resilience.Policy) (cooked, error) {
-	object, err := get[v1alpha1.Tool](p, name)
+	object, err := p.get[v1alpha1.Tool](name)
 	if err != nil {
 		return cooked{}, err
 	}

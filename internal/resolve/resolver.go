@@ -105,7 +105,7 @@ type pointerTo[T any] interface {
 }
 
 // get reads an object without copying it, so it must not be changed.
-func get[T any, P pointerTo[T]](p *pass, name string) (P, error) {
+func (p *pass) get[T any, P pointerTo[T]](name string) (P, error) {
 	object, kind := P(new(T)), reflect.TypeFor[T]().Name()
 	err := p.cache.Get(p.ctx, types.NamespacedName{Namespace: p.namespace, Name: name}, object, client.UnsafeDisableDeepCopy)
 	if err != nil {
@@ -181,12 +181,12 @@ func (r *Resolver) Changed(ctx context.Context, namespace string, seen []v1alpha
 
 // readers read an object only for the version that the pass notes, which is empty if there is none.
 var readers = map[string]func(*pass, string){
-	"Agent":         func(p *pass, name string) { _, _ = get[v1alpha1.Agent](p, name) },
-	"AgentTask":     func(p *pass, name string) { _, _ = get[v1alpha1.AgentTask](p, name) },
-	"FallbackChain": func(p *pass, name string) { _, _ = get[v1alpha1.FallbackChain](p, name) },
-	"Provider":      func(p *pass, name string) { _, _ = get[v1alpha1.Provider](p, name) },
-	"RetryPolicy":   func(p *pass, name string) { _, _ = get[v1alpha1.RetryPolicy](p, name) },
-	"Tool":          func(p *pass, name string) { _, _ = get[v1alpha1.Tool](p, name) },
+	"Agent":         func(p *pass, name string) { _, _ = p.get[v1alpha1.Agent](name) },
+	"AgentTask":     func(p *pass, name string) { _, _ = p.get[v1alpha1.AgentTask](name) },
+	"FallbackChain": func(p *pass, name string) { _, _ = p.get[v1alpha1.FallbackChain](name) },
+	"Provider":      func(p *pass, name string) { _, _ = p.get[v1alpha1.Provider](name) },
+	"RetryPolicy":   func(p *pass, name string) { _, _ = p.get[v1alpha1.RetryPolicy](name) },
+	"Tool":          func(p *pass, name string) { _, _ = p.get[v1alpha1.Tool](name) },
 	"ConfigMap":     func(p *pass, name string) { _, _ = p.configMap(name) },
 }
 

@@ -71,7 +71,7 @@ func (p *pass) agentOf(planned *plan.Task, task *v1alpha1.AgentTask, started *jo
 	if task.Spec.AgentRef == nil {
 		return definition, nil
 	}
-	agent, err := get[v1alpha1.Agent](p, task.Spec.AgentRef.Name)
+	agent, err := p.get[v1alpha1.Agent](task.Spec.AgentRef.Name)
 	planned.Suspended, planned.AgentGone = err == nil && agent.Spec.Suspend, err != nil
 	if started != nil {
 		if planned.AgentGone {
@@ -171,7 +171,8 @@ func limitsOf(limits *v1alpha1.Limits, created time.Time) plan.Limits {
 
 // definitionOf is empty for an Agent that does not exist.
 func (r *Resolver) definitionOf(ctx context.Context, namespace, agent string) v1alpha1.Definition {
-	if object, err := get[v1alpha1.Agent](&pass{Resolver: r, ctx: ctx, namespace: namespace}, agent); err == nil {
+	p := &pass{Resolver: r, ctx: ctx, namespace: namespace}
+	if object, err := p.get[v1alpha1.Agent](agent); err == nil {
 		return object.Spec.Definition
 	}
 	return v1alpha1.Definition{}

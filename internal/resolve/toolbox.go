@@ -68,7 +68,7 @@ func (p *pass) offers(source v1alpha1.ToolSource) ([]offer, error) {
 		return p.imported(source.ProviderRef.Name, source.Include)
 	case source.AgentRef != nil:
 		name := source.AgentRef.Name
-		agent, err := get[v1alpha1.Agent](p, name)
+		agent, err := p.get[v1alpha1.Agent](name)
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +79,7 @@ func (p *pass) offers(source v1alpha1.ToolSource) ([]offer, error) {
 		tool := &plan.Tool{Schema: briefSchema, Agent: name}
 		return []offer{{Tool: tool, name: name, description: description, origin: fmt.Sprintf("Agent %q", name)}}, nil
 	}
-	object, err := get[v1alpha1.Tool](p, source.ToolRef.Name)
+	object, err := p.get[v1alpha1.Tool](source.ToolRef.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func (p *pass) offer(object *v1alpha1.Tool) (offer, error) {
 	}
 	o := c.offer(fmt.Sprintf("Tool %q", object.Name))
 	if ref := object.Spec.FallbackChainRef; ref != nil {
-		chain, err := get[v1alpha1.FallbackChain](p, ref.Name)
+		chain, err := p.get[v1alpha1.FallbackChain](ref.Name)
 		if err != nil {
 			return o, err
 		}
@@ -110,7 +110,7 @@ func (c cooked) offer(origin string) offer {
 	}
 	return offer{
 		name: c.recipe.Name, description: c.description, origin: origin,
-		Tool: &plan.Tool{Schema: shape, Recipe: c.recipe, Live: []plan.ToolLink{{Route: c.route, Use: journal.Use{Tool: c.recipe}}}},
+		Tool: &plan.Tool{Schema: shape, Recipe: c.recipe, Live: []plan.ToolLink{{Route: c.route, Tool: c.recipe}}},
 	}
 }
 
@@ -120,7 +120,7 @@ func (p *pass) toolLink(link *v1alpha1.Link, policy *resilience.Policy) (plan.To
 	if ref := link.RetryPolicyRef; ref != nil && err == nil {
 		c.recipe.LinkPolicy = ref.Name
 	}
-	return plan.ToolLink{Route: c.route, Use: journal.Use{Tool: c.recipe, Args: string(link.Tool.Args)}},
+	return plan.ToolLink{Route: c.route, Tool: c.recipe, Args: string(link.Tool.Args)},
 		cmp.Or(err, within(checkExpr(link.Tool.Args, expr.Any, argsNames), "args"))
 }
 

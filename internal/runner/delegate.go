@@ -72,12 +72,10 @@ func (r *run) createChild(ctx context.Context, d agent.Delegate) error {
 		return err
 	}
 	child := &v1alpha1.AgentTask{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: r.task.Namespace, Name: d.Child, OwnerReferences: checkpoint.OwnedBy(r.task),
-			Labels:      map[string]string{ParentRunLabel: r.log.RunID()},
-			Annotations: map[string]string{plan.LineageAnnotation: strings.Join(r.plan.Lineage, ",")},
-		},
-		Spec: v1alpha1.AgentTaskSpec{Prompt: d.Brief, AgentRef: &v1alpha1.Ref{Name: d.Agent}},
+		Namespace: r.task.Namespace, Name: d.Child, OwnerReferences: checkpoint.OwnedBy(r.task),
+		Labels:      map[string]string{ParentRunLabel: r.log.RunID()},
+		Annotations: map[string]string{plan.LineageAnnotation: strings.Join(r.plan.Lineage, ",")},
+		Spec:        v1alpha1.AgentTaskSpec{Prompt: d.Brief, AgentRef: &v1alpha1.Ref{Name: d.Agent}},
 	}
 	if writes := d.FamilyWrites(); len(writes) > 0 {
 		child.Annotations[plan.FamilyWritesAnnotation] = strings.Join(writes, " ")

@@ -6,7 +6,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/clock"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -35,14 +34,14 @@ var _ = Describe("A task that panics each time", func() {
 		store := &checkpoint.Store{Tasks: tasks, Segments: segments, Clock: clock.RealClock{}, Interval: time.Hour}
 		runs := &runner.Runner{Store: store, Planner: brokenPlanner{}, Clock: clock.RealClock{}}
 		task := &v1alpha1.AgentTask{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "poison"},
-			Spec:       v1alpha1.AgentTaskSpec{Prompt: "Go.", AgentRef: &v1alpha1.Ref{Name: "agent"}},
+			Namespace: "default", Name: "poison",
+			Spec: v1alpha1.AgentTaskSpec{Prompt: "Go.", AgentRef: &v1alpha1.Ref{Name: "agent"}},
 		}
 		Expect(plane.Client.Create(ctx, task)).To(Succeed())
 
 		for tries := 1; !task.Status.Phase.Finished(); tries++ {
 			Expect(tries).To(BeNumerically("<=", 7), "three crashes at work, and three more while it ends")
-			assignment := &runner.Assignment{Claim: checkpoint.Claim{Task: task, Owner: "me"}}
+			assignment := &runner.Assignment{Task: task, Owner: "me"}
 			assignment.Alone = assignment.Suspect()
 			Expect(runs.Run(ctx, assignment)).To(Or(Succeed(), MatchError(runner.ErrPanic)))
 			task, err = store.Live(ctx, task)

@@ -8,13 +8,11 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
-	"holdfast.dev/holdfast/internal/checkpoint"
 	"holdfast.dev/holdfast/internal/runner"
 )
 
@@ -44,10 +42,10 @@ var _ = Describe("A pool", func() {
 		pool.Open(ctx)
 	})
 	submit := func(namespace, name string, stored *v1alpha1.Checkpoint) runner.Place {
-		return pool.Submit(&runner.Assignment{Claim: checkpoint.Claim{Task: &v1alpha1.AgentTask{
-			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, UID: types.UID(name)},
-			Status:     v1alpha1.AgentTaskStatus{Checkpoint: stored},
-		}}})
+		return pool.Submit(&runner.Assignment{Task: &v1alpha1.AgentTask{
+			Namespace: namespace, Name: name, UID: types.UID(name),
+			Status: v1alpha1.AgentTaskStatus{Checkpoint: stored},
+		}})
 	}
 	next := func() (assignment *runner.Assignment) {
 		GinkgoHelper()

@@ -16,7 +16,6 @@ import (
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
-	"holdfast.dev/holdfast/internal/effect"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/runner"
 	"holdfast.dev/holdfast/internal/telemetry"
@@ -33,7 +32,7 @@ func turn(write bool) func(runner.Watch) {
 	}
 	steps := []step{of(&agent.Consult{}, replied("llm/big", 0)), of(agent.Read{}, &journal.Returned{Served: served("crm/find", 0), Call: "c1"})}
 	if write {
-		order := agent.Write{Order: effect.Order{Job: journal.Job{ID: "c1"}}}
+		order := agent.Write{Job: journal.Job{ID: "c1"}}
 		steps = append(steps[:1],
 			of(order, intended("c1")), of(order, &journal.Sending{Job: "c1"}), of(order, &journal.Sent{Job: "c1", Delivery: journal.Accepted}),
 			of(order, &journal.Concluded{Job: "c1", Outcome: journal.Applied, Basis: journal.ByReply}),

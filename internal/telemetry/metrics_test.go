@@ -18,15 +18,15 @@ import (
 )
 
 func breaker(target string, state v1alpha1.BreakerState) v1alpha1.ProviderHealth {
-	health := v1alpha1.ProviderHealth{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "llm." + target}}
+	health := v1alpha1.ProviderHealth{Namespace: "shop", Name: "llm." + target}
 	health.Spec.ProviderRef.Name, health.Spec.Target, health.Status.State = "llm", target, state
 	return health
 }
 
 func taskIn(phase v1alpha1.Phase, created time.Time, until *metav1.Time) v1alpha1.AgentTask {
 	return v1alpha1.AgentTask{
-		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", CreationTimestamp: metav1.NewTime(created)},
-		Status:     v1alpha1.AgentTaskStatus{Phase: phase, WaitingUntil: until},
+		Namespace: "shop", CreationTimestamp: metav1.NewTime(created),
+		Status: v1alpha1.AgentTaskStatus{Phase: phase, WaitingUntil: until},
 	}
 }
 

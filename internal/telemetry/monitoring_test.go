@@ -70,7 +70,7 @@ func eventful() *rig {
 		&journal.Claimed{Takeover: true}, &journal.Started{}, faulted(journal.OpModel, "llm/big", fault.Unknown), &journal.Waiting{Reason: "Backoff"},
 		replied("llm/big", 0), &journal.Rejected{}, &journal.Compacted{}, &journal.Told{Topic: journal.AboutLoop}, &journal.Asked{}, &journal.Answered{},
 		intended("c1"), &journal.Concluded{Job: "c1"}, &journal.Waived{Ground: journal.AlreadyDone},
-		&journal.StoodIn{Served: journal.Served{Link: "cache", Level: 1}, Mark: journal.Cached},
+		&journal.StoodIn{Link: "cache", Level: 1, Mark: journal.Cached},
 	).store(v1alpha1.PhaseSucceeded, "Completed").Synced(time.Millisecond)
 
 	server := httptest.NewServer(http.NotFoundHandler())

@@ -98,9 +98,8 @@ type run struct {
 func (r *rig) run(namespace string) *run {
 	r.runs++
 	name := fmt.Sprint("task-", r.runs)
-	task := &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{
-		Namespace: namespace, Name: name, UID: types.UID(name), CreationTimestamp: metav1.NewTime(r.clock.Now()),
-	}}
+	task := &v1alpha1.AgentTask{
+		Namespace: namespace, Name: name, UID: types.UID(name), CreationTimestamp: metav1.NewTime(r.clock.Now())}
 	return &run{Watch: r.Watch(task, name), rig: r, task: task}
 }
 
@@ -142,7 +141,7 @@ func replied(link string, level int) *journal.Replied {
 
 func faulted(op journal.Op, link string, class fault.Class) *journal.Faulted {
 	return &journal.Faulted{
-		Served: journal.Served{Link: link, Took: time.Second}, Op: op, Attempt: 1, Retry: true, Delay: 2 * time.Second,
+		Link: link, Took: time.Second, Op: op, Attempt: 1, Retry: true, Delay: 2 * time.Second,
 		Fault: fault.Fault{Class: class, Message: "the server's words"},
 	}
 }

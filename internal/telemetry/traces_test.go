@@ -14,7 +14,6 @@ import (
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
-	"holdfast.dev/holdfast/internal/effect"
 	"holdfast.dev/holdfast/internal/fault"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/telemetry"
@@ -57,7 +56,7 @@ var _ = Describe("Traces", func() {
 	})
 
 	It("give all the actions of a write one span, which its tool sees", func() {
-		task, write := r.run("shop"), agent.Write{Order: effect.Order{Job: journal.Job{ID: "c1"}}}
+		task, write := r.run("shop"), agent.Write{Job: journal.Job{ID: "c1"}}
 		task.Acting(write)
 		task.Acting(agent.Record{})
 		task.Acting(write)

@@ -9,7 +9,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/clock"
 	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -44,8 +43,8 @@ var _ = Describe("A Provider's clients", func() {
 		server := httptest.NewServer(handler)
 		DeferCleanup(server.Close)
 		return &v1alpha1.Provider{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "one", Name: "provider"},
-			Spec:       v1alpha1.ProviderSpec{Protocol: protocol, URL: v1alpha1.URL(server.URL + query)},
+			Namespace: "one", Name: "provider",
+			Spec: v1alpha1.ProviderSpec{Protocol: protocol, URL: v1alpha1.URL(server.URL + query)},
 		}
 	}
 
@@ -79,8 +78,8 @@ var _ = Describe("A Provider's clients", func() {
 		}), "")
 		provider.Spec.Auth = &v1alpha1.Auth{SecretKeyRef: &v1alpha1.KeyRef{Name: "key", Key: "key"}}
 		key := &corev1.Secret{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "one", Name: "key", Labels: map[string]string{v1alpha1.CredentialsLabel: "true"}},
-			Data:       map[string][]byte{"key": []byte("the-old-key")},
+			Namespace: "one", Name: "key", Labels: map[string]string{v1alpha1.CredentialsLabel: "true"},
+			Data: map[string][]byte{"key": []byte("the-old-key")},
 		}
 		now := clocktesting.NewFakeClock(time.Now())
 		registry.Secrets, registry.Clock = secret.NewStore(oneSecret{secret: key}, now), now

@@ -72,7 +72,7 @@ type cost struct {
 
 // measure times some work, and reads everything else outside that time. The operator is nil for another engine.
 func (b *bench) measure(ctx context.Context, name string, operator *cluster.Operator, work func() error) (c cost, err error) {
-	c = cost{Counters: cluster.Counters{Writes: math.NaN(), Bytes: math.NaN()}, peakMiB: math.NaN()}
+	c = cost{Writes: math.NaN(), Bytes: math.NaN(), peakMiB: math.NaN()}
 	if operator == nil {
 		err = errors.Join(proc.Settle(ctx), c.clock(work))
 		return c, err

@@ -101,7 +101,7 @@ func (s *site) newNeighbour(ctx context.Context) (*neighbour, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &neighbour{subject: subject{engine: tasks, simulator: simulator}}
+	n := &neighbour{engine: tasks, simulator: simulator}
 	times := make([]time.Duration, 3)
 	for i := range times {
 		if times[i], err = n.timeOne(ctx); err != nil {

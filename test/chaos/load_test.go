@@ -14,7 +14,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -107,8 +106,8 @@ func (l *load) tend(ctx context.Context) {
 	}
 	l.unborn = slices.DeleteFunc(l.unborn, func(name string) bool {
 		err := l.w.Client.Create(ctx, &v1alpha1.AgentTask{
-			ObjectMeta: metav1.ObjectMeta{Namespace: l.w.Namespace, Name: name},
-			Spec:       v1alpha1.AgentTaskSpec{Prompt: l.prompts[name], AgentRef: &v1alpha1.Ref{Name: "clerk"}},
+			Namespace: l.w.Namespace, Name: name,
+			Spec: v1alpha1.AgentTaskSpec{Prompt: l.prompts[name], AgentRef: &v1alpha1.Ref{Name: "clerk"}},
 		})
 		return err == nil || apierrors.IsAlreadyExists(err)
 	})

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kruntime "k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
@@ -142,7 +141,7 @@ func (cp *ControlPlane) StartAPIServer() error { return cp.env.ControlPlane.APIS
 
 // NewNamespace creates a namespace with a fresh name.
 func (cp *ControlPlane) NewNamespace(ctx context.Context) (string, error) {
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
+	namespace := &corev1.Namespace{GenerateName: "test-"}
 	err := cp.Client.Create(ctx, namespace)
 	return namespace.Name, err
 }

@@ -6,7 +6,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -24,7 +23,7 @@ var _ = It("keeps its objects through an outage and, with a directory, through a
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(cp.Stop)
 
-	policy := &v1alpha1.RetryPolicy{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "kept"}}
+	policy := &v1alpha1.RetryPolicy{Namespace: "default", Name: "kept"}
 	get := func(user *controlplane.User) error {
 		return user.Client.Get(ctx, client.ObjectKeyFromObject(policy), &v1alpha1.RetryPolicy{})
 	}

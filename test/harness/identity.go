@@ -13,7 +13,6 @@ import (
 	. "github.com/onsi/gomega"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -27,7 +26,7 @@ const operatorUser = "test-holdfast-operator"
 func addOperator(plane *controlplane.ControlPlane) *controlplane.User {
 	GinkgoHelper()
 	ctx := context.Background()
-	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: operatorUser}}
+	role := &rbacv1.ClusterRole{Name: operatorUser}
 	generated := Must(os.ReadFile(filepath.Join(controlplane.Root(), "config", "rbac", "role.yaml")))
 	for document := range bytes.SplitSeq(generated, []byte("\n---\n")) {
 		var part rbacv1.ClusterRole
@@ -37,9 +36,9 @@ func addOperator(plane *controlplane.ControlPlane) *controlplane.User {
 	Expect(plane.Client.Create(ctx, role)).To(Succeed())
 	for _, name := range []string{"system:auth-delegator", role.Name} {
 		Expect(plane.Client.Create(ctx, &rbacv1.ClusterRoleBinding{
-			ObjectMeta: metav1.ObjectMeta{GenerateName: operatorUser + "-"},
-			RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: name},
-			Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: operatorUser}},
+			GenerateName: operatorUser + "-",
+			RoleRef:      rbacv1.RoleRef{Kind: "ClusterRole", Name: name},
+			Subjects:     []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: operatorUser}},
 		})).To(Succeed())
 	}
 	// The group gives it a ServiceAccount's priority in the API server.

@@ -7,7 +7,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -133,7 +132,7 @@ func (t Task) Append(decision v1alpha1.Decision) {
 // Edit merges fields into the spec, given as the inside of a YAML flow mapping.
 func (t Task) Edit(spec string) {
 	GinkgoHelper()
-	task := &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: t.World.Namespace, Name: t.Name}}
+	task := &v1alpha1.AgentTask{Namespace: t.World.Namespace, Name: t.Name}
 	patch := Must(yaml.YAMLToJSON([]byte("{spec: {" + spec + "}}")))
 	Expect(t.World.Client.Patch(context.Background(), task, client.RawPatch(types.MergePatchType, patch))).To(Succeed())
 }
@@ -147,7 +146,7 @@ func (t Task) Journal() []journal.Entry {
 }
 
 // Facts returns the facts of one kind in a task's journal.
-func Facts[T journal.Fact](t Task) []T {
+func (t Task) Facts[T journal.Fact]() []T {
 	GinkgoHelper()
 	var facts []T
 	for _, entry := range t.Journal() {

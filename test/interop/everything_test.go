@@ -50,7 +50,7 @@ var _ = Describe("MCP's server-everything", func() {
 			HaveField("Text", MatchJSON(`{"temperature":36,"conditions":"Light rain / drizzle","humidity":82}`)),
 			HaveField("Text", MatchRegexp(`requested:\n\[image, image/png, \d+ bytes, not shown\]\nThe image`)),
 			HaveField("Text", And(ContainSubstring("location"), ContainSubstring("Los Angeles")))))
-		Expect(harness.Facts[*journal.Intended](task)).To(BeEmpty(), "read-only tools are no writes")
+		Expect(task.Facts[*journal.Intended]()).To(BeEmpty(), "read-only tools are no writes")
 	})
 
 	DescribeTable("goes on in a new session after the server restarts", func(effect string, writes int) {
@@ -68,7 +68,7 @@ var _ = Describe("MCP's server-everything", func() {
 
 		Expect(task.Succeeds().Degraded).To(BeFalse())
 		Expect(model.Requests()[2].Results()).To(HaveExactElements(HaveField("Text", "Echo: before"), HaveField("Text", "Echo: after")))
-		Expect(harness.Facts[*journal.Intended](task)).To(HaveLen(writes))
+		Expect(task.Facts[*journal.Intended]()).To(HaveLen(writes))
 	},
 		Entry("for a read", "Read", 0),
 		Entry("for a write, which a stale session has certainly not run", "Write", 2),

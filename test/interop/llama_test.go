@@ -68,7 +68,7 @@ var _ = Describe("llama.cpp", Ordered, ContinueOnFailure, func() {
 			task := w.Run("task", `prompt: Hi, model: {providerRef: {name: llama}, name: tiny, maxOutputTokens: 16}`)
 
 			Expect(task.Succeeds().Output).To(Equal(strings.Join(sentence, "")))
-			Expect(harness.Facts[*journal.HandedBack](task)).To(ConsistOf(HaveField("Fault.Class", fault.Truncated)))
+			Expect(task.Facts[*journal.HandedBack]()).To(ConsistOf(HaveField("Fault.Class", fault.Truncated)))
 		})
 
 		It("fails rather than pass off part of an answer", func() {
@@ -106,9 +106,9 @@ var _ = Describe("llama.cpp", Ordered, ContinueOnFailure, func() {
 
 			Expect(task.Fails("StepLimit").LastFault).To(BeNil())
 			Expect(books.Requests(payments.GetOrder)).To(ContainElement(HaveField("Target", "/orders/A-1")))
-			replies := harness.Facts[*journal.Replied](task)
+			replies := task.Facts[*journal.Replied]()
 			Expect(replies).To(HaveLen(2))
-			result := harness.Facts[*journal.Returned](task)[0].Body
+			result := task.Facts[*journal.Returned]()[0].Body
 			Expect(replies[1].Usage.InputTokens).To(BeNumerically(">", replies[0].Usage.InputTokens+int64(len(result))))
 		})
 	},

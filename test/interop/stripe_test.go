@@ -76,7 +76,7 @@ var _ = Describe("stripe-stateful-mock", func() {
 		task := run(goodCard, keyed)
 		task.Succeeds()
 
-		key := harness.Facts[*journal.Intended](task)[0].Key
+		key := task.Facts[*journal.Intended]()[0].Key
 		Expect(charges()).To(ConsistOf(And(
 			HaveField("Amount", 1200), HaveField("Description", "café & crème = 100%+"), HaveField("Metadata", HaveKeyWithValue("ref", key)))))
 	})

@@ -89,7 +89,7 @@ func (p *process) makePlan() *plan.Task {
 	for _, recipe := range p.tools {
 		route, _ := p.Route(p.life, recipe)
 		planned.Tools.ByName[recipe.Name] = &plan.Tool{
-			Schema: argumentSchema, Recipe: recipe, Live: []plan.ToolLink{{Route: route, Use: journal.Use{Tool: recipe}}},
+			Schema: argumentSchema, Recipe: recipe, Live: []plan.ToolLink{{Route: route, Tool: recipe}},
 		}
 	}
 	return planned

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -75,8 +74,8 @@ func (t *task) drive() {
 	w.locked(func() {
 		t.fresh, t.process = true, t.spawn()
 		t.store(&v1alpha1.AgentTask{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: t.name, UID: t.newUID(), Generation: 1},
-			Spec:       v1alpha1.AgentTaskSpec{ResumeFrom: t.resumes},
+			Namespace: "shop", Name: t.name, UID: t.newUID(), Generation: 1,
+			Spec: v1alpha1.AgentTaskSpec{ResumeFrom: t.resumes},
 		})
 	})
 	for w.ctx.Err() == nil {
@@ -129,7 +128,7 @@ func (t *task) dueIn(object *v1alpha1.AgentTask) time.Duration {
 // run returns when the run does, or when its process is given up for dead.
 func (t *task) run(p *process, object *v1alpha1.AgentTask) {
 	w := t.world
-	assignment := &runner.Assignment{Claim: checkpoint.Claim{Task: object.DeepCopy(), Owner: p.identity}}
+	assignment := &runner.Assignment{Task: object.DeepCopy(), Owner: p.identity}
 	w.locked(func() {
 		assignment.Fresh, assignment.RestoredAt = t.fresh && object.Status.Checkpoint == nil, t.restoredAt
 		t.fresh, t.assignment = false, assignment

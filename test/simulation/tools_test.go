@@ -57,7 +57,7 @@ func brieflyKeyed(r *journal.Recipe) {
 }
 
 func verified(r *journal.Recipe) {
-	r.Verify = &journal.Verify{Use: journal.Use{Tool: recipe("find", http.MethodGet, journal.Read), Args: `{"ref": call.key}`}}
+	r.Verify = &journal.Verify{Tool: recipe("find", http.MethodGet, journal.Read), Args: `{"ref": call.key}`}
 }
 
 func alwaysVerified(r *journal.Recipe) {
@@ -73,7 +73,7 @@ func confirmed(r *journal.Recipe) { r.Repeat = journal.Confirm }
 
 func preconditioned(r *journal.Recipe) {
 	r.Precondition = &journal.Precondition{
-		Use:      journal.Use{Tool: recipe("check", http.MethodGet, journal.Read), Args: `{"order": args.order}`},
+		Tool: recipe("check", http.MethodGet, journal.Read), Args: `{"order": args.order}`,
 		SkipWhen: "result.done",
 	}
 }

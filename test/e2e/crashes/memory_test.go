@@ -61,11 +61,11 @@ var _ = Describe("Journals that outgrow the operator's memory", func() {
 
 		for _, task := range large {
 			task.Succeeds()
-			Expect(harness.Facts[*journal.Claimed](task)).To(HaveEach(HaveField("Takeover", false)))
+			Expect(task.Facts[*journal.Claimed]()).To(HaveEach(HaveField("Takeover", false)))
 		}
 		for _, task := range small {
 			task.Succeeds()
-			Expect(harness.Facts[*journal.Claimed](task)).To(HaveLen(1))
+			Expect(task.Facts[*journal.Claimed]()).To(HaveLen(1))
 		}
 	})
 })

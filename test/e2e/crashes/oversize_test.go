@@ -16,7 +16,6 @@ import (
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/journal"
-	"holdfast.dev/holdfast/test/harness"
 	"holdfast.dev/holdfast/test/sim/llm"
 )
 
@@ -72,7 +71,7 @@ var _ = Describe("Input past a limit", func() {
 		), "stream: false")
 		task := w.Run("task", ask+`, tools: [{toolRef: {name: read}}]`)
 		Expect(task.Succeeds().LastFault.Message).To(ContainSubstring("at most 128"))
-		Expect(harness.Facts[*journal.Returned](task)).To(HaveExactElements(
+		Expect(task.Facts[*journal.Returned]()).To(HaveExactElements(
 			HaveField("Body", ContainSubstring("over the limit of 8 MiB")),
 			HaveField("Note", ContainSubstring("over the limit of 1048576 bytes")),
 			HaveField("Note", ContainSubstring("100"))))

@@ -51,7 +51,7 @@ var _ = Describe("Replicas", func() {
 		for i := range tasks {
 			task := w.Task(fmt.Sprint("task-", i))
 			task.Succeeds()
-			Expect(harness.Facts[*journal.Claimed](task)).To(HaveEach(HaveField("Takeover", BeFalse())))
+			Expect(task.Facts[*journal.Claimed]()).To(HaveEach(HaveField("Takeover", BeFalse())))
 		}
 		Expect(model.Count() - before).To(Equal(tasks))
 		Expect(books.Refunds()).To(HaveLen(tasks))

@@ -6,7 +6,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -38,8 +37,8 @@ var _ = Describe("A restored task", func() {
 		task.Decide(approval, v1alpha1.ChoiceApprove)
 		task.Succeeds()
 		restored := &v1alpha1.AgentTask{
-			ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "task", Labels: map[string]string{"velero.io/restore-name": "nightly"}},
-			Spec:       task.Object().Spec,
+			Namespace: w.Namespace, Name: "task", Labels: map[string]string{"velero.io/restore-name": "nightly"},
+			Spec: task.Object().Spec,
 		}
 		Expect(w.Client.Delete(ctx, task.Object())).To(Succeed())
 

@@ -17,7 +17,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -56,7 +55,7 @@ type storedWorld struct {
 func newStoredWorld(ctx context.Context, frozen bool) *storedWorld {
 	s := &storedWorld{World: &harness.World{Cluster: cluster, Namespace: storedNamespace}}
 	s.frozen.Store(frozen)
-	Expect(s.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: storedNamespace}})).To(Succeed())
+	Expect(s.Client.Create(ctx, &corev1.Namespace{Name: storedNamespace})).To(Succeed())
 	s.model = llm.New(llm.Config{Record: true}, s.answer)
 	server := &http.Server{Handler: s}
 	listener := harness.Must((&net.ListenConfig{}).Listen(ctx, "tcp", storedServer))
@@ -129,7 +128,7 @@ func (s *storedWorld) freezeInto(ctx context.Context, dir string) {
 	run("approval", "sim").Asks(journal.Approval)
 	run("parked", "spent").Reaches(v1alpha1.PhaseWaiting)
 	compacted := run("compacted", "sim")
-	Eventually(func() []*journal.Compacted { return harness.Facts[*journal.Compacted](compacted) }).ShouldNot(BeEmpty())
+	Eventually(func() []*journal.Compacted { return compacted.Facts[*journal.Compacted]() }).ShouldNot(BeEmpty())
 	run("mid-write", "sim")
 	run("compensating", "sim")
 	Eventually(s.written).Should(HaveLen(4))

@@ -93,7 +93,7 @@ var _ = Describe("Credentials", func() {
 		}
 
 		primary.SetConfig(llm.Config{APIKey: "another-key"})
-		Expect(w.Client.Delete(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "key"}})).To(Succeed())
+		Expect(w.Client.Delete(ctx, &corev1.Secret{Namespace: w.Namespace, Name: "key"})).To(Succeed())
 		edit("primary", &v1alpha1.Provider{}, `headers: {X-Edit: again}`) // Its Secrets are then read afresh.
 		Eventually(func() ([]metav1.Condition, error) {
 			provider := &v1alpha1.Provider{}
@@ -108,7 +108,7 @@ var _ = Describe("Credentials", func() {
 		Expect(w.Run("new", chained).Reaches(v1alpha1.PhasePending).Reason).To(Equal(plan.ReasonCredentials))
 
 		By("holding a started task whose Provider is gone too")
-		Expect(w.Client.Delete(ctx, &v1alpha1.Provider{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "primary"}})).To(Succeed())
+		Expect(w.Client.Delete(ctx, &v1alpha1.Provider{Namespace: w.Namespace, Name: "primary"})).To(Succeed())
 		Eventually(alone.Status).Should(HaveField("Reason", plan.ReasonNotFound))
 		w.Model("primary", up)
 		alone.Succeeds()

@@ -94,7 +94,7 @@ var _ = Describe("A fallback inside an open tool loop", func() {
 
 		task := w.Run("task", chained+reads)
 		Expect(task.Succeeds().ServedBy).To(Equal("small/sim"))
-		Expect(harness.Facts[*journal.Compacted](task)).NotTo(BeEmpty())
+		Expect(task.Facts[*journal.Compacted]()).NotTo(BeEmpty())
 		Expect(small.Rejections()).To(BeEmpty())
 		Expect(lastRequest(small).Last().Text).To(ContainSubstring("A line of the order."))
 	})

@@ -94,9 +94,9 @@ var _ = Describe("Retries", func() {
 		waits, fails, asks := run("waits", `maxWait: 300ms`), run("fails", `whenExhausted: Fail`), run("asks", `whenExhausted: Escalate`)
 
 		Expect(fails.Fails("Overloaded").Message).To(ContainSubstring("llm/sim"))
-		Expect(harness.Facts[*journal.Deferred](fails)).To(BeEmpty())
+		Expect(fails.Facts[*journal.Deferred]()).To(BeEmpty())
 		waits.Fails("Overloaded")
-		Expect(harness.Facts[*journal.Deferred](waits)).NotTo(BeEmpty())
+		Expect(waits.Facts[*journal.Deferred]()).NotTo(BeEmpty())
 		question := asks.Asks(journal.Exhausted)
 		Expect(question.Tried).To(ConsistOf("llm/sim: Overloaded"))
 		provider.SetAnswer(up)

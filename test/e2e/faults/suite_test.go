@@ -123,7 +123,7 @@ func degradation(status v1alpha1.AgentTaskStatus) metav1.Condition {
 
 func faults(task harness.Task) []*journal.Faulted {
 	GinkgoHelper()
-	return harness.Facts[*journal.Faulted](task)
+	return task.Facts[*journal.Faulted]()
 }
 
 // runMany starts n tasks with one spec.

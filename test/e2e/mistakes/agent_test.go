@@ -8,7 +8,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent"
@@ -31,7 +30,7 @@ func mailbox() (arrived, proceed chan struct{}) {
 
 func deleteBase(ctx context.Context) {
 	GinkgoHelper()
-	Expect(w.Client.Delete(ctx, &v1alpha1.Agent{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "base"}})).To(Succeed())
+	Expect(w.Client.Delete(ctx, &v1alpha1.Agent{Namespace: w.Namespace, Name: "base"})).To(Succeed())
 }
 
 // suspendAndDelete returns once the operator has seen both, as a task of its own shows.

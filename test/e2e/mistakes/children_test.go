@@ -9,7 +9,6 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -305,12 +304,12 @@ var _ = withOperator("A child", func() {
 		first, release := held(delegate)
 		boss.SetAnswer(llm.Script(first, llm.Say("Done.")))
 		parent := w.Run("parent", ask+useClerk)
-		quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "full"}, Spec: corev1.ResourceQuotaSpec{Hard: one}}
+		quota := &corev1.ResourceQuota{Namespace: w.Namespace, Name: "full", Spec: corev1.ResourceQuotaSpec{Hard: one}}
 		Expect(w.Client.Create(ctx, quota)).To(Succeed())
 		quota.Status = corev1.ResourceQuotaStatus{Hard: one, Used: one}
 		Expect(w.Client.Status().Update(ctx, quota)).To(Succeed())
 		probe := func() error {
-			another := &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "probe"}, Spec: parent.Object().Spec}
+			another := &v1alpha1.AgentTask{Namespace: w.Namespace, Name: "probe", Spec: parent.Object().Spec}
 			return w.Client.Create(ctx, another, client.DryRunAll)
 		}
 		Eventually(probe).Should(MatchError(ContainSubstring("quota")))

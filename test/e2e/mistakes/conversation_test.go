@@ -12,7 +12,6 @@ import (
 	"holdfast.dev/holdfast/api/v1alpha1"
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/plan"
-	"holdfast.dev/holdfast/test/harness"
 	"holdfast.dev/holdfast/test/sim/llm"
 )
 
@@ -100,7 +99,7 @@ var _ = withOperator("The conversation", func() {
 		Expect(last.Prompt()).To(And(HavePrefix("Do the job."), ContainSubstring("Pages were read."), ContainSubstring(`refund {"order":"A-2"}`)))
 		Expect(last.Last().Text).To(ContainSubstring("page 2 lorem"))
 		Expect(model.Count() - int(turn.Load())).To(overflows)
-		Expect(harness.Facts[*journal.Mended](task)).To(ContainElement(HaveField("Remedy", journal.SmallerPieces)))
+		Expect(task.Facts[*journal.Mended]()).To(ContainElement(HaveField("Remedy", journal.SmallerPieces)))
 	},
 		Entry("ahead of time, if the window is known", ", contextWindow: 3000", BeZero()),
 		Entry("on overflow, if it is not", "", Not(BeZero())),

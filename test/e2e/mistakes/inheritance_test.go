@@ -166,8 +166,8 @@ var _ = withOperator("A write of another task", func() {
 		Expect(w.Client.Delete(ctx, childOf(parent).Object())).To(Succeed())
 
 		Expect(asker(parent).Asks(journal.Repeat).Summary).To(ContainSubstring("a child was lost"))
-		Expect(harness.Facts[*journal.Rejoined](parent)).To(HaveExactElements(HaveField("LandsWithin", 1500*time.Millisecond)))
-		Expect(harness.Facts[*journal.Settled](parent)).To(HaveLen(1))
+		Expect(parent.Facts[*journal.Rejoined]()).To(HaveExactElements(HaveField("LandsWithin", 1500*time.Millisecond)))
+		Expect(parent.Facts[*journal.Settled]()).To(HaveLen(1))
 		Expect(received()).To(HaveLen(1))
 	},
 		Entry("so its parent asks", payA1, func(parent harness.Task) harness.Task { return parent }),

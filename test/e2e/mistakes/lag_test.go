@@ -53,7 +53,7 @@ var _ = withOperator("A late watch of Tools", func() {
 		w.AwaitConfig() // The watch has passed the first Tool's status.
 		catchUp := toolEvents.hold()
 
-		Expect(w.Client.Delete(ctx, &v1alpha1.Provider{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "library"}})).To(Succeed())
+		Expect(w.Client.Delete(ctx, &v1alpha1.Provider{Namespace: w.Namespace, Name: "library"})).To(Succeed())
 		Eventually(tool).ShouldNot(ready)
 		provide()
 		Consistently(tool, "1s").ShouldNot(ready)

@@ -170,7 +170,7 @@ var _ = Describe("A crash of the operator", func() {
 		spent := tokens.Fails(agent.ReasonTokenLimit).Usage.InputTokens
 		Expect(before).To(BeNumerically(">", 0))
 		Expect(spent).To(BeNumerically(">=", before+answeredTokens(models[1], 3)))
-		Expect(harness.Facts[*journal.Charged](tokens)).To(HaveLen(1), "the lost call is charged")
+		Expect(tokens.Facts[*journal.Charged]()).To(HaveLen(1), "the lost call is charged")
 		Expect(cost.Fails(agent.ReasonCostLimit).Usage.Cost).To(BeNumerically(">=", 0.4))
 		Expect(parent.Succeeds().Usage.Steps).To(BeEquivalentTo(3))
 		childOf(parent).Succeeds()

@@ -120,7 +120,7 @@ var _ = withOperator("The sample", func() {
 			jittered := func(milliseconds int) OmegaMatcher {
 				return And(HaveField("Retry", true), HaveField("Delay", BeNumerically("<", time.Duration(milliseconds)*time.Millisecond)))
 			}
-			Expect(harness.Facts[*journal.Faulted](task)).To(HaveExactElements(
+			Expect(task.Facts[*journal.Faulted]()).To(HaveExactElements(
 				jittered(10), jittered(20), jittered(40), HaveField("Retry", false), HaveField("Delay", time.Second)))
 			Expect(search.hits.Load()).To(BeEquivalentTo(6))
 			Expect(lastRequest(model).Results()[:2]).To(HaveExactElements(
@@ -153,7 +153,7 @@ var _ = withOperator("The sample", func() {
 			for key := range reports.filed.Range {
 				keys = append(keys, key)
 			}
-			Expect(keys).To(HaveExactElements(harness.Facts[*journal.Intended](task)[0].Key))
+			Expect(keys).To(HaveExactElements(task.Facts[*journal.Intended]()[0].Key))
 			Expect(lastRequest(model).Last().Text).To(And(ContainSubstring("a lookup has confirmed it"), ContainSubstring("rep_1")))
 		})
 
@@ -247,7 +247,7 @@ var _ = withOperator("The sample", func() {
 
 			task.Fails("InvalidRequest")
 
-			Expect(harness.Facts[*journal.Intended](task)[2:]).To(HaveExactElements(
+			Expect(task.Facts[*journal.Intended]()[2:]).To(HaveExactElements(
 				HaveField("Job.Tool", "void-entry"), HaveField("Job.Tool", "reverse-refund")))
 			Expect(accounting.hits.Load()).To(BeEquivalentTo(2))
 			Expect(books.Order("A-1042").Refunded).To(BeZero())
@@ -288,7 +288,7 @@ var _ = withOperator("The sample", func() {
 			task.Succeeds()
 			// An attempt can time out before its request arrives, so the server may count fewer.
 			var faults []*journal.Faulted
-			Expect(harness.Facts[*journal.Faulted](task)).To(ContainElement(HaveField("Provider()", "incident-openai"), &faults))
+			Expect(task.Facts[*journal.Faulted]()).To(ContainElement(HaveField("Provider()", "incident-openai"), &faults))
 			Expect(faults).To(And(HaveLen(5), HaveEach(HaveField("Fault.Class", BeEquivalentTo("Timeout")))), "five timeouts open its breaker")
 			Expect(first.Count()).To(BeNumerically("<=", 5))
 		})

@@ -46,8 +46,8 @@ var _ = Describe("Checkpoints", func() {
 
 		Eventually(gate.Arrived()).Should(BeClosed())
 		sent := books.Requests(payments.CreateRefund)[0]
-		Expect(harness.Facts[*journal.Intended](task)).To(ConsistOf(And(HaveField("Key", sent.Key), HaveField("Request.HTTP.Body", sent.Body))))
-		Expect(harness.Facts[*journal.Sending](task)).To(HaveLen(1))
+		Expect(task.Facts[*journal.Intended]()).To(ConsistOf(And(HaveField("Key", sent.Key), HaveField("Request.HTTP.Body", sent.Body))))
+		Expect(task.Facts[*journal.Sending]()).To(HaveLen(1))
 		Expect(sent.Key).To(HavePrefix("hf-" + task.Status().Checkpoint.RunID + "-1-"))
 	})
 
@@ -60,8 +60,8 @@ var _ = Describe("Checkpoints", func() {
 		Expect(status.Checkpoint.Size).To(BeNumerically(">", 5<<20))
 		Expect(status.OutputTruncated).To(BeTrue())
 		Expect(answer).To(HavePrefix(status.Output))
-		Expect(harness.Facts[*journal.Finished](task)[0].Output).To(Equal(answer))
-		Expect(harness.Facts[*journal.Returned](task)[0].Body).To(Equal(harness.Noise(0, 1<<20)))
+		Expect(task.Facts[*journal.Finished]()[0].Output).To(Equal(answer))
+		Expect(task.Facts[*journal.Returned]()[0].Body).To(Equal(harness.Noise(0, 1<<20)))
 		owner := task.Object()
 		for _, segment := range segments(ctx) {
 			Expect(metav1.IsControlledBy(&segment, owner)).To(BeTrue())
@@ -111,12 +111,12 @@ var _ = Describe("Checkpoints", func() {
 
 	It("says that a quota refuses its segments, and finishes when there is room", func(ctx context.Context) {
 		none := corev1.ResourceList{"count/journalsegments.holdfast.dev": resource.MustParse("0")}
-		quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "full"}, Spec: corev1.ResourceQuotaSpec{Hard: none}}
+		quota := &corev1.ResourceQuota{Namespace: w.Namespace, Name: "full", Spec: corev1.ResourceQuotaSpec{Hard: none}}
 		Expect(w.Client.Create(ctx, quota)).To(Succeed())
 		quota.Status = corev1.ResourceQuotaStatus{Hard: none, Used: none}
 		Expect(w.Client.Status().Update(ctx, quota)).To(Succeed())
 		Eventually(func() error {
-			probe := &v1alpha1.JournalSegment{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: "probe"}, Spec: v1alpha1.JournalSegmentSpec{Data: "AA=="}}
+			probe := &v1alpha1.JournalSegment{Namespace: w.Namespace, Name: "probe", Spec: v1alpha1.JournalSegmentSpec{Data: "AA=="}}
 			return w.Client.Create(ctx, probe, client.DryRunAll)
 		}).Should(MatchError(ContainSubstring("quota")))
 

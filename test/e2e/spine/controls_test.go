@@ -70,7 +70,7 @@ var _ = Describe("Limits, cancel and suspend", func() {
 		gate.Release()
 
 		task.Reaches(phase)
-		Expect(harness.Facts[*journal.Concluded](task)).To(ConsistOf(HaveField("Outcome", journal.Applied)))
+		Expect(task.Facts[*journal.Concluded]()).To(ConsistOf(HaveField("Outcome", journal.Applied)))
 		Expect(books.Refunds()).To(HaveLen(1))
 		Expect(model.Count()).To(Equal(1))
 	},

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"uuid"
 
-	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"holdfast.dev/holdfast/api/v1alpha1"
@@ -55,7 +55,7 @@ func (n *Namespace) Copy(ctx context.Context, name string, copies int) error {
 	var copied string
 	for i := range copies {
 		copied = fmt.Sprintf("%s-%d", name, i)
-		value := strings.NewReplacer(`"`+name+`"`, `"`+copied+`"`, task.Get("metadata.uid").Str, string(uuid.NewUUID())).Replace(task.Raw)
+		value := strings.NewReplacer(`"`+name+`"`, `"`+copied+`"`, task.Get("metadata.uid").Str, uuid.New().String()).Replace(task.Raw)
 		key := fmt.Sprintf("/registry/%s/agenttasks/%s/%s", v1alpha1.GroupVersion.Group, n.Name, copied)
 		batch.Success = append(batch.Success, operation{put{[]byte(key), []byte(value)}})
 		if len(batch.Success) < min(maxPuts, maxTransactionBytes/len(value)) && i < copies-1 {

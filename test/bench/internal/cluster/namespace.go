@@ -39,7 +39,7 @@ func (c *Cluster) NewNamespace(ctx context.Context, objects ...Object) (*Namespa
 	}
 	n := &Namespace{Name: name, cluster: c}
 	if err := c.plane.Client.Create(ctx, &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "key", Labels: map[string]string{v1alpha1.CredentialsLabel: "true"}},
+		Namespace: name, Name: "key", Labels: map[string]string{v1alpha1.CredentialsLabel: "true"},
 		StringData: map[string]string{"key": "sk-simulated-0123456789"},
 	}); err != nil {
 		return nil, err

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -121,7 +120,7 @@ func (n *Namespace) Approve(ctx context.Context, asked Outcome) (Task, error) {
 	}
 	n.waiting.Store(task.Name, task)
 	patch := fmt.Appendf(nil, `{"spec":{"decisions":[{"id":%s,"choice":"Approve","by":"admin"}]}}`, asked.Status.Get("escalations.0.id").Raw)
-	object := &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: n.Name, Name: task.Name}}
+	object := &v1alpha1.AgentTask{Namespace: n.Name, Name: task.Name}
 	return task, n.cluster.plane.Client.Patch(ctx, object, client.RawPatch(types.MergePatchType, patch))
 }
 
