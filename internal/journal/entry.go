@@ -7,6 +7,8 @@ package journal
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"reflect"
@@ -60,17 +62,18 @@ func index(facts ...Fact) map[string]reflect.Type {
 // Kind is the name that a fact is stored under.
 func Kind(f Fact) string { return reflect.TypeOf(f).Elem().Name() }
 
+// verbatim leaves raw JSON as it is spelt, since keys and the guards against repeats are digests of it.
+var verbatim = jsonv2.JoinOptions(json.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
+
 // Encode appends the entry to a journal, as one line: kind, Unix milliseconds, active microseconds and JSON.
 func Encode(journal *bytes.Buffer, e Entry) error {
 	start := journal.Len()
 	fmt.Fprintf(journal, "%s %d %d ", Kind(e.Fact), e.At.UnixMilli(), e.Active.Microseconds())
-	encoder := json.NewEncoder(journal)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(e.Fact); err != nil {
+	if err := jsonv2.MarshalWrite(journal, e.Fact, verbatim); err != nil {
 		journal.Truncate(start)
 		return fmt.Errorf("encoding %s: %w", Kind(e.Fact), err)
 	}
-	return nil
+	return journal.WriteByte('\n')
 }
 
 // Decode reads a whole journal.

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast.dev/holdfast/internal/journal"
+	"holdfast.dev/holdfast/internal/schema"
 )
 
 const told = `Told 1767225600000 1500 {"topic":"Loop","text":"a <b>\nc"}` + "\n"
@@ -35,6 +36,17 @@ var _ = Describe("An entry", func() {
 			g.Expect(journal.Encode(&whole, entry)).To(Succeed())
 			g.Expect(journal.Encode(&whole, entry)).To(Succeed())
 			g.Expect(journal.Decode(whole.Bytes())).To(Equal([]journal.Entry{entry, entry}))
+		})
+	})
+
+	It("keeps the spelling of arguments, of which digests are made", func() {
+		rapid.Check(GinkgoT(), func(t *rapid.T) {
+			var line bytes.Buffer
+			args := schema.Encode("<&>\u2028\u2029\x7f" + rapid.String().Draw(t, "text"))
+			entry := journal.Entry{At: time.UnixMilli(1), Fact: &journal.Waived{Job: journal.Job{Args: args}}}
+			g := NewWithT(t)
+			g.Expect(journal.Encode(&line, entry)).To(Succeed())
+			g.Expect(journal.Decode(line.Bytes())).To(Equal([]journal.Entry{entry}))
 		})
 	})
 
