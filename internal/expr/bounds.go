@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common"
 	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/cost"
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -28,11 +28,17 @@ const (
 	whole    = "@whole"
 	pairwise = "@pairwise"
 	untyped  = "@untyped"
+	ordered  = "@ordered"
+	sorted   = "@sorted"
+
+	// canonicalJSON is the overload of our json.encode. CEL's own spells a map in any order.
+	canonicalJSON = "json_encode_canonical"
 )
 
 var guards = map[string]string{
 	operators.Equals: whole, operators.NotEquals: whole, operators.In: whole,
-	"flatten": whole, "format": whole, "json.encode": whole, "reverse": whole, "slice": whole, "sort": whole,
+	operators.Less: ordered, operators.LessEquals: ordered, operators.Greater: ordered, operators.GreaterEquals: ordered,
+	"flatten": whole, "format": whole, "reverse": whole, "slice": whole, "sort": whole,
 	"@sortByAssociatedKeys": whole, "unwrapOpt": whole, "optional.unwrap": whole, "math.@max": whole, "math.@min": whole,
 	"distinct": pairwise, "sets.contains": pairwise, "sets.equivalent": pairwise, "sets.intersects": pairwise,
 	"optional.of": untyped, "optional.ofNonZeroValue": untyped, "type": untyped, "cel.@mapInsert": untyped,
@@ -47,6 +53,9 @@ func boundedFunctions() []cel.EnvOption {
 	return []cel.EnvOption{
 		cel.Function(whole, cel.Overload(whole, []*cel.Type{same}, same, cel.UnaryBinding(checkWhole))),
 		cel.Function(pairwise, cel.Overload(pairwise, []*cel.Type{same}, same, cel.UnaryBinding(checkPairwise))),
+		cel.Function(ordered, cel.Overload(ordered, []*cel.Type{same}, same, cel.UnaryBinding(checkOrdered))),
+		cel.Function(sorted, cel.Overload(sorted, []*cel.Type{same}, same, cel.UnaryBinding(inKeyOrder))),
+		cel.Function("json.encode", cel.Overload(canonicalJSON, []*cel.Type{cel.DynType}, str, cel.UnaryBinding(encodeAsText))),
 		// Unlike dyn it has no type parameter, of which the checker copies all at each call.
 		cel.Function(untyped, cel.Overload(untyped, []*cel.Type{cel.DynType}, cel.DynType,
 			cel.UnaryBinding(func(value ref.Val) ref.Val { return value }))),
@@ -60,7 +69,7 @@ func boundedFunctions() []cel.EnvOption {
 	}
 }
 
-// guardOperands wraps, in place, the members of lists and maps and the operands of the calls in guards.
+// guardOperands wraps, in place, the members of lists and maps, the ranges of loops and the operands of the calls in guards.
 func guardOperands(tree *ast.AST) {
 	factory, id := ast.NewExprFactory(), ast.MaxID(tree)
 	wrap := func(guard string, operands ...ast.Expr) {
@@ -82,6 +91,8 @@ func guardOperands(tree *ast.AST) {
 		case kind == ast.CallKind:
 			name, operands := operandsOf(e.AsCall())
 			wrap(guards[name], operands...)
+		case kind == ast.ComprehensionKind && e.AsComprehension().IterRange().Kind() != ast.ListKind:
+			wrap(sorted, e.AsComprehension().IterRange())
 		case kind == ast.ListKind:
 			wrap(untyped, e.AsList().Elements()...)
 		case kind == ast.MapKind && e.AsMap().Size() == 0:
@@ -105,15 +116,15 @@ func operandsOf(call ast.CallExpr) (name string, operands []ast.Expr) {
 	return call.FunctionName(), append([]ast.Expr{call.Target()}, call.Args()...)
 }
 
-// untypedCost charges for the text that a call gives if its overload is chosen at run time. CEL would count 1, and
-// a + a could double a string without end.
+// untypedCost charges for the text that a call gives if it is ours or its overload is chosen at run time. CEL would
+// count 1, and a + a could double a string without end.
 type untypedCost struct{}
 
 func (untypedCost) CallCost(_, overload string, _ []ref.Val, result ref.Val) *uint64 {
-	if kind := result.Type(); overload != "" || kind != types.StringType && kind != types.BytesType {
+	if kind := result.Type(); overload != "" && overload != canonicalJSON || kind != types.StringType && kind != types.BytesType {
 		return nil
 	}
-	return new(1 + uint64(float64(MaxValueBytes-roomAfter(result, MaxValueBytes))*common.StringTraversalCostFactor))
+	return new(1 + uint64(float64(MaxValueBytes-roomAfter(result, MaxValueBytes))*cost.StringTraversalCostFactor))
 }
 
 // stop ends an evaluation as CEL's own cost limit does. An error value could be absorbed by || or &&.

@@ -3,15 +3,12 @@ package expr
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
-	"cel.dev/cel-go/common/types/traits"
 
 	"holdfast.dev/holdfast/internal/schema"
 )
@@ -61,22 +58,8 @@ func fromNumber(number string, shape schema.Shape) ref.Val {
 
 const maxExactDouble = 1 << 53
 
-// object is a JSON object that iterates in the order of its keys, so that an expression always gives the same value.
-type object struct {
-	traits.Mapper
-	members map[string]any
-}
-
-func newObject(members map[string]any) *object {
-	return &object{types.NewStringInterfaceMap(types.DefaultTypeAdapter, members), members}
-}
-
-func (o *object) Iterator() traits.Iterator {
-	return types.NewStringList(types.DefaultTypeAdapter, slices.Sorted(maps.Keys(o.members))).Iterator()
-}
-
-func (o *object) IsZeroValue() bool {
-	return len(o.members) == 0
+func newObject(members map[string]any) ref.Val {
+	return types.NewStringInterfaceMap(types.DefaultTypeAdapter, members)
 }
 
 // hugeNumber is a number that no CEL type holds. It can be passed on, and tested for equality with another.

@@ -26,6 +26,14 @@ func encode(value ref.Val) (json.RawMessage, error) {
 	return schema.Encode(doc), nil
 }
 
+func encodeAsText(value ref.Val) ref.Val {
+	doc, err := encode(checkWhole(value))
+	if err != nil {
+		return types.WrapErr(err)
+	}
+	return types.String(doc)
+}
+
 func toJSON(value ref.Val) (any, error) {
 	switch value := present(value).(type) {
 	case types.Null:

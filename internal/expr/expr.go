@@ -52,14 +52,15 @@ type Program struct {
 // Bytes is a little more than the memory that the program keeps.
 func (p *Program) Bytes() int { return p.bytes }
 
+// library leaves out the later versions of three extensions, whose new functions nothing here bounds.
 var library = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(append([]cel.EnvOption{
 		cel.ParserExpressionSizeLimit(MaxSourceLength),
 		cel.CrossTypeNumericComparisons(true),
-		cel.OptionalTypes(),
+		cel.OptionalTypes(cel.OptionalTypesVersion(2)),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
-		ext.Bindings(), ext.Encoders(), ext.Lists(ext.ListsMaxRangeSize(maxRange)), ext.Math(), ext.Sets(), ext.Strings(),
-		ext.TwoVarComprehensions(),
+		ext.Bindings(), ext.Encoders(ext.EncodersVersion(0)), ext.Lists(ext.ListsVersion(4), ext.ListsMaxRangeSize(maxRange)),
+		ext.Math(), ext.Sets(), ext.Strings(), ext.TwoVarComprehensions(),
 	}, boundedFunctions()...)...)
 })
 

@@ -7,8 +7,8 @@ import (
 	"cel.dev/cel-go/common/types"
 )
 
-// optionalMacro stands in for CEL's optMap or optFlatMap, which copy their target, so that a chain of them doubles
-// with each step as it is parsed. This one binds the target to a variable. The result passes through the function wrap.
+// optionalMacro stands in for CEL's optMap or optFlatMap, which in our version copy their target, so that a chain of them
+// doubles with each step as it is parsed. This one binds the target to a variable. The result passes through the function wrap.
 func optionalMacro(name, wrap string) cel.Macro {
 	const held = "@optional"
 	return cel.ReceiverMacro(name, 2, func(f cel.MacroExprFactory, target ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
