@@ -23,6 +23,8 @@ const (
 	// keptShare stays as it is after a compaction, and pieceShare is what a summarizer gets at a time.
 	keptShare  = 25
 	pieceShare = 50
+	// summaryShare is what a summarizer is asked to keep to.
+	summaryShare = 15
 	// resultShare is the most that one tool result may take.
 	resultShare = 50
 )
@@ -88,7 +90,8 @@ func (s situation) whatCannotShrink() string {
 func (s situation) pieceLimit(m *plan.Model) int {
 	limit := math.MaxInt32
 	if m.Window > 0 {
-		limit = max(bytesOf(pieceShare, m.Window)-len(s.history.Summary()), minPieceBytes)
+		// Each piece has the whole summary sent and written again, so a long summary must not make them tiny.
+		limit = max(bytesOf(pieceShare, m.Window)-len(s.history.Summary()), bytesOf(pieceShare/2, m.Window), minPieceBytes)
 	}
 	if s.troubles.pieceBytes > 0 {
 		limit = min(limit, s.troubles.pieceBytes)
@@ -118,7 +121,7 @@ func (s situation) summarise() Action {
 			if earlier := s.history.Summary(); earlier != "" {
 				message = output.Enclose("earlier-summary", earlier) + message
 			}
-			return singleRequest(m, output.Prompt{Instructions: summaryInstructions, Message: message}, "")
+			return singleRequest(m, output.Prompt{Instructions: summaryInstructions + summaryLength(m), Message: message}, "")
 		},
 		accept: func(_ *plan.Model, served journal.Served, reply *transcript.Message) (journal.Fact, *fault.Fault) {
 			if strings.TrimSpace(reply.Text) == "" {
@@ -127,6 +130,13 @@ func (s situation) summarise() Action {
 			return &journal.Compacted{Served: served, Through: reach.Through, Into: reach.Into, Summary: reply.Text, Verbatim: s.verbatim()}, nil
 		},
 	})
+}
+
+func summaryLength(m *plan.Model) string {
+	if m.Window == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" Keep it under %d characters.", bytesOf(summaryShare, m.Window))
 }
 
 // verbatim is what no summarizer may reword or drop.

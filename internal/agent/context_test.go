@@ -97,6 +97,20 @@ var _ = Describe("Compaction", func() {
 		Expect(shown).To(Equal(3 * 2000))
 	})
 
+	It("keeps its pieces large although the summary has grown", func() {
+		var turn line
+		for i := range 20 {
+			turn.calls = append(turn.calls, page(i).calls...)
+		}
+		s := newStage(script(turn, fail(fault.ContextOverflow), say("Done.")))
+		s.Plan.Summarizer[0].Window, s.models["summarizer"] = 8000, script(say(strings.Repeat("s", 12000)))
+		s.result = func(string) string { return strings.Repeat("x", 6000) }
+
+		Expect(s.play()).To(ContainElement(succeeded))
+		Expect(len(s.requests)).To(BeNumerically("<", 25))
+		Expect(s.requests[2].Instructions).To(HaveSuffix("under 3600 characters."))
+	})
+
 	It("leaves a recalled result its note", func() {
 		s := newStage(script(page(1), fail(fault.ContextOverflow), recall("c00001000", 0), say("Done.")))
 		for s.state.Steps == 0 {

@@ -49,12 +49,12 @@ func (s *State) childsDeed() *deed {
 }
 
 // bequeathDeeds returns the deeds that still stand, with their writes named as Ledger.Bequeath names them.
-func (s *State) bequeathDeeds(prefix string, keptSteps int, heir bool) []journal.Deed {
+func (s *State) bequeathDeeds(prefix string, keptSteps int, heir, sameInput bool) []journal.Deed {
 	var standing []journal.Deed
 	for _, own := range s.deeds {
 		d := own.Deed
 		d.Writes, d.Rewound = nil, d.Rewound || d.Step > keptSteps
-		if s.spoilt(own, heir) {
+		if s.spoilt(own, heir) || !sameInput {
 			d.Result, d.Rewound = nil, true // Its answer is no longer true, so a person decides on the rest.
 		}
 		for _, job := range own.Writes {
@@ -119,7 +119,7 @@ func (s *State) doubtAbout(agent string, earlier *deed) string {
 	case s.deeds[i].Lost:
 		return "nothing shows which writes it made for an earlier one"
 	}
-	return "it acted on an earlier one, which the task was rewound past or has partly undone"
+	return "it acted on an earlier one, which the task was rewound past, has partly undone or gave with another input"
 }
 
 // holdRepeat replays a brief that has been acted on. After a rewind or the loss of a child, any other brief for that

@@ -113,6 +113,18 @@ var _ = Describe("Delegation", func() {
 		Expect(parent.play()).To(HaveExactElements(then))
 	}, Entry("asks", journal.Replay, "asked Repeat"), Entry("writes", journal.Run, succeeded))
 
+	It("has a resumer wait for a lost child's write too", func() {
+		source := newStage(script(brief, say("Done.")))
+		source.play()
+		source.append(open(source).Lost("was deleted", time.Minute)...)
+		source.play()
+		s := newStage(script(use("write", "{}"))).resume(source, nil, true)
+
+		Expect(s.play()).To(BeEmpty())
+		s.Now = s.Now.Add(time.Minute)
+		Expect(s.play()).To(HaveExactElements("asked Repeat"))
+	})
+
 	DescribeTable("guards a write of the parent's in a grandchild", func(recipe journal.Recipe, again, want string) {
 		cast := func(above *stage, lines ...line) *stage {
 			s := newStage(script(lines...))
@@ -174,6 +186,24 @@ var _ = Describe("Delegation", func() {
 			Entry("in other words, which may make another business key", "string(args)", `{"page":1}`, "asked Repeat"),
 			Entry("but leaves the same words to a business key", "string(args)", `{}`, succeeded),
 		)
+
+		It("lifts that guard once the child has had the write replayed", func() {
+			s := rewind(source, use("deputy", `{"brief":"File it."}`))
+			s.Plan.Tools.ByName["deputy"] = &plan.Tool{Schema: s.Plan.Tools.ByName["clerk"].Schema, Agent: "deputy"}
+			s.play()
+			child := newStage(script(use("write", `{"page":1}`), say("Done.")))
+			child.Plan.FamilyWrites = open(s).FamilyWrites()
+			child.append(&child.Plan.Start, &journal.Waived{Job: source.state.Ledger.Records[0].Job, Ground: journal.AlreadyDone})
+
+			Expect(child.play()).To(HaveExactElements(succeeded))
+		})
+
+		It("asks about the same brief under another input", func() {
+			s := newStage(script(brief))
+			s.Plan.Start.Input = []byte(`{"order":"B-2"}`)
+
+			Expect(s.resume(source, new(int32), true).play()).To(HaveExactElements("asked Repeat"))
+		})
 
 		It("requires an Agent again whose writes were undone", func() {
 			undo := journal.Job{ID: "undo", Undoes: source.state.Ledger.Records[0].Job.ID}

@@ -3,6 +3,9 @@ package agent
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"holdfast.dev/holdfast/internal/journal"
 	"holdfast.dev/holdfast/internal/toolcall"
@@ -16,8 +19,8 @@ const anyWrite = "*"
 
 func fingerprint(job journal.Job) string { return toolcall.Digest(job.Tool, string(job.Args))[:16] }
 
-// anyCallOf is the fingerprint of a write that the family was rewound past, and may ask for in other words.
-func anyCallOf(tool string) string { return fingerprint(journal.Job{Tool: tool}) }
+// anyCallOf goes before the fingerprint of a write that the family was rewound past, and may ask for in other words.
+func anyCallOf(tool string) string { return fingerprint(journal.Job{Tool: tool}) + "-" }
 
 // needsGuard is false for a write that may be repeated, and for one whose Receipt guards it across tasks.
 func needsGuard(recipe *journal.Recipe) bool {
@@ -37,17 +40,26 @@ func (s *State) standingWrites() []string {
 
 // unlistedWrites are the fingerprints of the family's writes that this task's ledger does not have.
 func (s situation) unlistedWrites() []string {
-	if s.lostWrites {
-		return append(slices.Clip(s.Plan.FamilyWrites), anyWrite)
+	prints := slices.Clone(s.Plan.FamilyWrites)
+	if len(prints) > 0 {
+		// As in the ledger, a rewound write no longer holds up its tool once the model has met it again.
+		met := sets.New[string]()
+		for waiver := range s.Ledger.Waived() {
+			met.Insert(anyCallOf(waiver.Job.Tool) + fingerprint(waiver.Job))
+		}
+		prints = slices.DeleteFunc(prints, met.Has)
 	}
-	return s.Plan.FamilyWrites
+	if s.lostWrites {
+		prints = append(prints, anyWrite)
+	}
+	return prints
 }
 
 // FamilyWrites are the writes that the child must not repeat unasked, although its ledger will not have them.
 func (d Delegate) FamilyWrites() []string {
 	prints := append(d.s.standingWrites(), d.s.unlistedWrites()...)
 	for _, r := range d.s.Ledger.Rewound() {
-		prints = append(prints, fingerprint(r.Job), anyCallOf(r.Job.Tool))
+		prints = append(prints, fingerprint(r.Job), anyCallOf(r.Job.Tool)+fingerprint(r.Job))
 	}
 	slices.Sort(prints)
 	return slices.Compact(prints)
@@ -61,12 +73,12 @@ func (s situation) holdFamilyRepeat(p pending, job journal.Job) Action {
 		return nil
 	}
 	var why string
-	switch own, guarded := fingerprint(job), needsGuard(p.tool.Recipe); {
-	case slices.Contains(s.standingWrites(), own), slices.Contains(unlisted, own) && !guarded:
+	switch own, rewound, guarded := fingerprint(job), anyCallOf(job.Tool), needsGuard(p.tool.Recipe); {
+	case s.Ledger.Standing(job) != nil, slices.Contains(unlisted, own) && !guarded:
 		return nil
 	case slices.Contains(unlisted, own):
 		why = "a task above this one, or an earlier child, made it with the same arguments"
-	case slices.Contains(unlisted, anyCallOf(job.Tool)):
+	case slices.ContainsFunc(unlisted, func(each string) bool { return strings.HasPrefix(each, rewound) }):
 		why = "a task above this one was rewound past a call of it with other arguments"
 	case slices.Contains(unlisted, anyWrite) && guarded:
 		why = "a child was lost, and nothing shows which writes it made"

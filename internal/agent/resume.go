@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -52,7 +53,7 @@ func (r Resume) Obstacle(source Past) string {
 	}
 	// The model never sees the input, so it would take the write for done.
 	if input := r.s.Plan.Start.Input; input != nil {
-		if write := source.Ledger.AtOddsWith(input, source.Scope(source.Task)); write != nil {
+		if write := source.Ledger.AtOddsWith(input, source.Scope(source.Task), r.keptSteps(source)); write != nil {
 			return fmt.Sprintf("its call of %s stands, and spec.input would make another request of it; "+
 				"keep the input, or start a task without resumeFrom", write.Job.Tool)
 		}
@@ -66,8 +67,7 @@ func (s *State) OutcomeOpen() bool {
 	return s.Ledger.Unresolved() != nil || (open != nil && open.Conclusion == nil) || s.restored != nil || s.child != nil
 }
 
-// Copy returns the facts that start the task: the source's history up to the step, and its whole ledger.
-func (r Resume) Copy(source Past, heir bool) []journal.Fact {
+func (r Resume) keptSteps(source Past) int {
 	kept := len(source.turns)
 	if source.openTurn() != nil {
 		kept-- // No provider takes a call without its result.
@@ -75,7 +75,12 @@ func (r Resume) Copy(source Past, heir bool) []journal.Fact {
 	if step := r.s.Spec.ResumeFrom.Step; step != nil {
 		kept = min(kept, int(*step))
 	}
+	return kept
+}
 
+// Copy returns the facts that start the task: the source's history up to the step, and its whole ledger.
+func (r Resume) Copy(source Past, heir bool) []journal.Fact {
+	kept := r.keptSteps(source)
 	start := r.s.Plan.Start
 	start.Prompt = cmp.Or(start.Prompt, source.Started.Prompt)
 	if start.Input == nil {
@@ -101,9 +106,12 @@ func (r Resume) Copy(source Past, heir bool) []journal.Fact {
 	} else {
 		note = append(note, "Go on from there.")
 	}
-	deeds := source.bequeathDeeds(r.Source(), kept, heir)
+	deeds := source.bequeathDeeds(r.Source(), kept, heir, bytes.Equal(start.Input, source.Started.Input))
 	return append(facts,
-		&journal.Resumed{Task: r.Source(), Heir: heir, Rivalled: source.Ledger.WritesNeedApproval(), Deeds: deeds},
+		&journal.Resumed{
+			Task: r.Source(), Heir: heir, Rivalled: source.Ledger.WritesNeedApproval(), Deeds: deeds,
+			LandsWithin: source.Ledger.LostLandsWithin(),
+		},
 		&journal.Told{Topic: journal.AboutResume, Text: strings.Join(note, "\n\n")})
 }
 

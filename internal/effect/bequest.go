@@ -67,21 +67,30 @@ func (r *Record) bequeath(will Will) *journal.Inherited {
 	return f
 }
 
-// AtOddsWith returns a write that may stand, and that would have been another request under the input, or nil.
-func (l *Ledger) AtOddsWith(input json.RawMessage, holder expr.Scope) *Record {
+// AtOddsWith returns a write that stands, and that would have been another request under the input, or nil. It passes
+// over one that a resumer with keptSteps would neither see nor have replayed.
+func (l *Ledger) AtOddsWith(input json.RawMessage, holder expr.Scope, keptSteps int) *Record {
 	for _, r := range l.Records {
-		call := toolcall.Call{Recipe: r.Recipe, Args: r.Args(), Task: r.scopeIn(holder)}
-		if r.Job.Purpose != journal.ForModel || !r.touched() || r.Undone || bytes.Equal(input, call.Task.Task.Input.JSON) {
-			continue
-		}
-		call.Task.Key = r.Key
-		made, madeErr := call.Request(r.Key)
-		call.Task.Task.Input = expr.Value{JSON: input}
-		if would, err := call.Request(r.Key); cmp.Or(madeErr, err) != nil || !reflect.DeepEqual(made, would) {
+		forgotten := r.Recipe.Repeat == journal.Run && (r.rewound || r.Job.Step > keptSteps)
+		made := r.scopeIn(holder)
+		if r.Job.Purpose == journal.ForModel && r.Stands() && !forgotten && r.differsUnder(made, input, made.Prompt) {
 			return r
 		}
 	}
 	return nil
+}
+
+// differsUnder reports whether an input and a prompt would have made another request of a write than its own scope did.
+func (r *Record) differsUnder(scope expr.Scope, input json.RawMessage, prompt string) bool {
+	if bytes.Equal(input, scope.Task.Input.JSON) && prompt == scope.Prompt {
+		return false
+	}
+	scope.Key = r.Key
+	call := toolcall.Call{Recipe: r.Recipe, Args: r.Args(), Task: scope}
+	made, madeErr := call.Request(r.Key)
+	call.Task.Task.Input, call.Task.Prompt = expr.Value{JSON: input}, prompt
+	would, err := call.Request(r.Key)
+	return cmp.Or(madeErr, err) != nil || !reflect.DeepEqual(made, would)
 }
 
 // scopeIn is what the expressions about a write see: the task that made it, whichever holds it now.

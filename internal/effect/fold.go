@@ -29,6 +29,7 @@ func (l *Ledger) Apply(entry journal.Entry) error {
 	case *journal.Resumed:
 		l.needsApproval = !f.Heir || f.Rivalled
 		l.countLost(slices.ContainsFunc(f.Deeds, func(d journal.Deed) bool { return d.Lost }))
+		l.settleLost(entry.At, f.LandsWithin)
 	case *journal.Rejoined:
 		l.countLost(f.Lost)
 		l.settleLost(entry.At, max(l.lostWithin, f.LandsWithin))

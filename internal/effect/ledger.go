@@ -1,6 +1,8 @@
 package effect
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -44,6 +46,9 @@ func (l *Ledger) Record(job journal.Op) *Record { return l.byJob[job] }
 
 // Waiver returns why nothing was sent for a job, or nil.
 func (l *Ledger) Waiver(job journal.Op) *journal.Waived { return l.waivers[job] }
+
+// Waived returns the jobs for which nothing was sent, in no order.
+func (l *Ledger) Waived() iter.Seq[*journal.Waived] { return maps.Values(l.waivers) }
 
 // Done reports whether a job has been waived or has an outcome.
 func (l *Ledger) Done(job journal.Op) bool {

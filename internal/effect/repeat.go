@@ -14,7 +14,7 @@ func (a *admission) noRepeat(context.Context) (bool, error) {
 	if a.Job.Purpose != journal.ForModel || a.StandIn || recipe.Repeat == journal.Run {
 		return true, nil
 	}
-	earlier := a.Ledger.standing(a.Job)
+	earlier := a.Ledger.Standing(a.Job)
 	switch {
 	case earlier == nil && a.Ledger.rewoundPast(a.Job.Tool):
 		return a.newOperation(fmt.Sprintf("the task was rewound past a call of %s with other arguments", a.Job.Tool))
@@ -25,6 +25,8 @@ func (a *admission) noRepeat(context.Context) (bool, error) {
 	case earlier.MayBeUndone():
 		a.fork = true
 		return a.newOperation("an earlier task made the same call, and another may have undone it since")
+	case earlier.differsUnder(earlier.scopeIn(a.Task), a.Task.Task.Input.JSON, a.Task.Prompt):
+		return a.newOperation("an earlier task made the same call, but its prompt or input made another request of it")
 	case recipe.Repeat == journal.Replay && earlier.Claim == nil && !a.Ledger.Latest(earlier.Job.ID):
 		a.fork = true
 		return a.newOperation(fmt.Sprintf("step %d made the same call, and other writes came after it", earlier.Job.Step))
@@ -45,8 +47,8 @@ func (a *admission) insists() bool {
 	return a.Call.Recipe.Repeat == journal.Confirm && replayed && step < a.Job.Step
 }
 
-// standing returns the newest write that the model asked for in the same words and that still stands.
-func (l *Ledger) standing(job journal.Job) *Record {
+// Standing returns the newest write that the model asked for in the same words and that still stands.
+func (l *Ledger) Standing(job journal.Job) *Record {
 	for _, r := range slices.Backward(l.byDigest[digestOf(job)]) {
 		if r.Job.Purpose == journal.ForModel && r.Stands() {
 			return r

@@ -48,6 +48,8 @@ type Resumed struct {
 	Heir bool `json:"heir,omitempty"`
 	// Rivalled says that the source needed approval to write, so that its heir does too.
 	Rivalled bool `json:"rivalled,omitempty"`
+	// LandsWithin is for how long a write of a child that the source has lost may still be on its way.
+	LandsWithin time.Duration `json:"landsWithin,omitempty"`
 	// Deeds are those of the source's children that have not been undone.
 	Deeds []Deed `json:"deeds,omitempty"`
 }

@@ -95,6 +95,24 @@ var _ = withOperator("A write of another task", func() {
 		Expect(received()).To(HaveLen(1))
 	}, Entry("made by the source", pay), Entry("made by its child", brief))
 
+	DescribeTable("is made anew under a corrected input", func(spec string) {
+		w.Put("Tool", "pay", post+`/pay}, request: '{"order": task.input.order}', `+spec)
+		boss.SetAnswer(llm.Script(pay, done))
+		w.Run("source", ask+usePay+`, input: {order: A-1}`).Succeeds()
+
+		w.Run("resumer", ask+usePay+`, input: {order: B-2}`+rewinding("source")).Succeeds()
+
+		Expect(received()).To(HaveExactElements(ContainSubstring("A-1"), ContainSubstring("B-2")))
+	}, Entry("if it had failed", `expect: 'statusCode == 201'`), Entry("if it may be repeated", `effect: Idempotent`))
+
+	It("is not replayed unasked under a prompt that would make another request of it", func() {
+		w.Put("Tool", "pay", post+`/pay}, request: '{"text": prompt}'`)
+		boss.SetAnswer(llm.Script(pay, done))
+		w.Run("source", ask+usePay).Succeeds()
+
+		w.Run("resumer", on("llm")+usePay+`, prompt: Another job.`+rewinding("source")).Asks(journal.Repeat)
+	})
+
 	It("frees its business key when an heir undoes it, after another has tried", func() {
 		books := shop()
 		books.Mishaps.Add(mishap.Rule{Operation: payments.ReverseRefund, Times: 2, Before: mishap.Fail(http.StatusBadRequest)})
