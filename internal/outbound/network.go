@@ -43,8 +43,7 @@ type network struct {
 	lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 
 	shared *http.Transport
-	// once speaks only HTTP/1.1. There a connection carries one request at a time, so its bytes can be counted;
-	// and Go's HTTP/2 client repeats a request after a reset that does not promise it was ignored.
+	// once speaks only HTTP/1.1. There a connection carries one request at a time, so its bytes can be counted.
 	once *http.Transport
 }
 

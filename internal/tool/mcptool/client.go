@@ -1,8 +1,8 @@
 // Package mcptool calls and lists the tools of an MCP server over Streamable HTTP.
 //
 // The SDK negotiates the revision, keeps the session and writes the requests. Their replies are read here, beneath it,
-// because it drops a refusal's status and headers, rounds large integers, and answers one broken reply by failing
-// every call of the session, which would leave the outcome of other tasks' writes unknown.
+// because it drops a refusal's status and headers, rounds large integers, and sends a call again after some errors. Before
+// revision 2026-07-28, one broken reply also fails every call of the session, other tasks' writes included.
 package mcptool
 
 import (

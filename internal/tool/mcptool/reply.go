@@ -70,7 +70,7 @@ func drain(body io.ReadCloser) {
 	_, _ = io.Copy(io.Discard, body)
 }
 
-// parse returns nothing for what is not JSON. encoding/json checks it, because it bounds the depth.
+// parse returns nothing for what is not JSON.
 func parse(message []byte) gjson.Result {
 	if !json.Valid(message) {
 		return gjson.Result{}

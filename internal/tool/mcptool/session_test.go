@@ -1,15 +1,19 @@
 package mcptool_test
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/propagation"
 
@@ -169,3 +173,24 @@ func reply(contentType, body string) mishap.Action {
 		return false
 	}
 }
+
+// The SDK, left to itself, lists the tools and calls again after this error.
+var _ = It("A call that fails for its headers in a 200, so perhaps after its tool ran, is sent once", func(ctx SpecContext) {
+	server := mcpserver.New(mcpserver.Options{Revision: "2026-07-28"}, mcpserver.Tool{Name: "refund"})
+	DeferCleanup(server.Close)
+	var calls atomic.Int64
+	client := clientOf(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Body = io.NopCloser(bytes.NewReader(body)); gjson.GetBytes(body, "method").Str != "tools/call" {
+			server.ServeHTTP(w, r)
+			return
+		}
+		calls.Add(1)
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32020,"message":"header mismatch"}}`, gjson.GetBytes(body, "id").Raw)
+	}))
+
+	Expect(client.Send(ctx, call("refund"))).Error().To(HaveOccurred())
+
+	Expect(calls.Load()).To(BeEquivalentTo(1))
+})

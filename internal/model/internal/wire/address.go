@@ -22,5 +22,5 @@ func Below(base *url.URL, path string) *url.URL {
 	if rooted.Path == "" {
 		rooted.Path = "/"
 	}
-	return rooted.JoinPath(path)
+	return rooted.JoinPath(path) //nolint:gosec // Callers escape it.
 }

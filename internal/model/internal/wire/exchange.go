@@ -105,7 +105,6 @@ func (x *exchange) classify(status int, body string) *fault.Fault {
 
 var byteOrderMark = []byte("\uFEFF")
 
-// parse validates with encoding/json, which unlike gjson limits the depth of nesting.
 func parse(data []byte) (gjson.Result, bool) {
 	if !json.Valid(data) {
 		return gjson.Result{}, false
