@@ -1,7 +1,7 @@
 package v1alpha1
 
 import (
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiextensionsv1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -61,6 +61,8 @@ type AgentTaskStatus struct {
 	OutputTruncated bool `json:"outputTruncated,omitempty"`
 	// result is the final answer as JSON, when the task has an output schema and the answer fits in output.
 	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Result *apiextensionsv1.JSON `json:"result,omitempty"`
 	// degraded says that a fallback, cached, truncated or replayed result went into the answer, or that a tool stayed
 	// down or a child failed. The Degraded condition says which.

@@ -1,7 +1,7 @@
 package v1alpha1
 
 import (
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiextensionsv1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -25,6 +25,8 @@ type AgentTaskSpec struct {
 	// input is any JSON, which expressions read as task.input. The model cannot change it, so it is the place for
 	// facts that a tool must be able to trust, such as the customer's id.
 	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Input *apiextensionsv1.JSON `json:"input,omitempty"`
 	// agentRef is an Agent that supplies whatever the task leaves unset, from instructions to escalation. Lists,
 	// schemas and models replace the Agent's whole.
@@ -113,6 +115,8 @@ type Decision struct {
 	Message string `json:"message,omitempty"`
 	// result is any JSON that stands in for the tool's reply. It goes only with MarkDone.
 	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Result *apiextensionsv1.JSON `json:"result,omitempty"`
 }
 

@@ -1,6 +1,6 @@
 package v1alpha1
 
-import apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+import apiextensionsv1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 
 // Definition is how an agent works. An Agent holds one for reuse, and a task's own values win over it leaf by leaf.
 // Lists, schemas and models replace whole, so an empty list is not the same as none.
@@ -67,6 +67,8 @@ type Output struct {
 	// schema is a JSON Schema (2020-12) for the answer. With one, the answer also appears as JSON in status.result.
 	// +optional
 	// +kubebuilder:validation:Type=object
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Schema *apiextensionsv1.JSON `json:"schema,omitempty"`
 	// checks must all hold for the answer.
 	// +optional

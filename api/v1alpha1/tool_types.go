@@ -3,7 +3,7 @@ package v1alpha1
 import (
 	"time"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiextensionsv1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -65,10 +65,14 @@ type ToolSpec struct {
 	// unless it sets additionalProperties. Default: the server's for mcp, no arguments for http.
 	// +optional
 	// +kubebuilder:validation:Type=object
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	InputSchema *apiextensionsv1.JSON `json:"inputSchema,omitempty"`
 	// outputSchema is a JSON Schema for the result. One that does not fit is the fault InvalidResult.
 	// +optional
 	// +kubebuilder:validation:Type=object
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	OutputSchema *apiextensionsv1.JSON `json:"outputSchema,omitempty"`
 	// http makes the tool a request to an HTTP Provider.
 	// +optional

@@ -150,7 +150,7 @@ func (t Toolbox) LandsWithin() (longest time.Duration) {
 	for _, each := range t.ByName {
 		recipes := []*journal.Recipe{each.Recipe}
 		for _, link := range each.Live {
-			recipes = append(recipes, link.Use.Tool)
+			recipes = append(recipes, link.Tool)
 		}
 		for _, r := range recipes {
 			if r != nil && r.Effect != journal.Read {

@@ -40,7 +40,8 @@ func (r *run) pastOf(ctx context.Context, task *v1alpha1.AgentTask) (past, error
 	}
 	runID := ptr.Deref(task.Status.Checkpoint, v1alpha1.Checkpoint{}).RunID
 	read := past{
-		Entries: entries, Task: expr.Task{Name: task.Name, Namespace: task.Namespace, RunID: runID}, UID: string(task.UID)}
+		Entries: entries, Task: expr.Task{Name: task.Name, Namespace: task.Namespace, RunID: runID}, UID: string(task.UID),
+	}
 	if read.State, err = agent.Fold(entries); err != nil {
 		read.unreadable = err.Error()
 	}

@@ -100,14 +100,14 @@ var _ = Describe("Validate", func() {
 		Expect(footprint.Allocated(func() { Expect(problems(s, list("1999", 500))).To(BeEmpty()) })).To(BeNumerically("<", 1<<20))
 	})
 
-	DescribeTable("compares a value with an enum by what it means", func(doc string, listed bool) {
+	DescribeTable("compares a value with an enum by what it means", func(doc string, found int) {
 		s := compile(`{"enum":[10, 0.5, "1", null, false, [1, []], {"a": 1, "b": "é"}]}`)
-		Expect(len(problems(s, doc)) == 0).To(Equal(listed))
+		Expect(problems(s, doc)).To(HaveLen(found))
 	},
-		Entry(nil, `1e1`, true), Entry(nil, `0.50`, true), Entry(nil, `null`, true), Entry(nil, `[1.0,[]]`, true),
-		Entry(nil, `{"b":"\u00e9","a":1}`, true),
-		Entry(nil, `1`, false), Entry(nil, `"10"`, false), Entry(nil, `"null"`, false), Entry(nil, `0`, false),
-		Entry(nil, `[1,[],2]`, false), Entry(nil, `{"a":1,"b":"é","c":0}`, false), Entry(nil, `{"a":1}`, false),
+		Entry(nil, `1e1`, 0), Entry(nil, `0.50`, 0), Entry(nil, `null`, 0), Entry(nil, `[1.0,[]]`, 0),
+		Entry(nil, `{"b":"\u00e9","a":1}`, 0),
+		Entry(nil, `1`, 1), Entry(nil, `"10"`, 1), Entry(nil, `"null"`, 1), Entry(nil, `0`, 1),
+		Entry(nil, `[1,[],2]`, 1), Entry(nil, `{"a":1,"b":"é","c":0}`, 1), Entry(nil, `{"a":1}`, 1),
 	)
 
 	It("quotes a short value in full", func() {

@@ -101,7 +101,7 @@ func (u *Upstream) Probe(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	target := access.URL.JoinPath(below.EscapedPath())
+	target := access.URL.JoinPath(below.EscapedPath()) //nolint:gosec // It comes from the same Provider as the URL.
 	if below.RawQuery != "" {
 		target.RawQuery = strings.TrimPrefix(target.RawQuery+"&"+below.RawQuery, "&")
 	}
