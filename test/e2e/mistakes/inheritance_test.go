@@ -84,14 +84,14 @@ var _ = withOperator("A write of another task", func() {
 
 	DescribeTable("cannot be resumed under an input that would make another request of it", func(first llm.Answer) {
 		w.Put("Tool", "pay", post+`/pay}, request: '{"order": task.input.order, "by": task.name}'`)
-		boss.SetAnswer(llm.Script(first, done))
+		boss.SetAnswer(llm.Sequence(first, done, done))
 		worker.SetAnswer(llm.Script(pay, done))
 		w.Run("source", ask+payOrSend+`, input: {order: A-1}`).Succeeds()
 
 		status := w.Run("other", ask+payOrSend+`, input: {order: B-2}`+resuming("source")).Fails(agent.ReasonCannotResume)
 
 		Expect(status.Message).To(ContainSubstring("its call of pay stands, and spec.input"))
-		w.Run("same", ask+payOrSend+`, input: {order: A-1, note: new}`+rewinding("source")).Succeeds()
+		w.Run("same", ask+payOrSend+`, input: {order: A-1, note: new}`+resuming("source")).Succeeds()
 		Expect(received()).To(HaveLen(1))
 	}, Entry("made by the source", pay), Entry("made by its child", brief))
 
