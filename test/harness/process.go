@@ -31,7 +31,7 @@ func Build(program string) string {
 		}
 		// One place for all suites, so that go build finds the program up to date.
 		path := filepath.Join(controlplane.Root(), "bin", "test", dir, program)
-		Expect(os.MkdirAll(filepath.Dir(path), 0o750)).To(Succeed())
+		Expect(os.MkdirAll(filepath.Dir(path), 0o755)).To(Succeed())
 		lock := flock.New(path + ".lock")
 		Expect(lock.Lock()).To(Succeed())
 		defer func() { Expect(lock.Unlock()).To(Succeed()) }()
